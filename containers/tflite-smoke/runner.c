@@ -1,0 +1,135 @@
+// Drives TensorFlow Lite libraries through dlopen, so that one program serves every cell, under
+// qemu too. It links nothing but libc: whatever a library needs, it must bring itself.
+//
+// The arguments are commands, carried out in order:
+//   jni LIBRARY                 load the JNI library, and call it
+//   model LIBRARY FILE KEY      load the C library and a model; KEY is a signature, or empty for none
+//   resize NAME DIMS            DIMS as in 1,8,8; without a signature, NAME is the tensor's position
+//   allocate
+//   set NAME FILE
+//   invoke
+//   get NAME FILE               also prints the tensor's shape on standard output
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { kStringType = 5, kMaxRank = 16 };
+
+static void *library, *interpreter, *signature;
+
+static void require(int holds, const char* problem, const char* subject) {
+  if (holds) return;
+  fprintf(stderr, "tflite-runner: %s %s\n", problem, subject);
+  exit(1);
+}
+
+// RTLD_NOW, because Android's linker has no lazy binding either.
+static void load(const char* path) {
+  library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!library) require(0, "dlopen failed:", dlerror());
+}
+
+static void* find(const char* name) {
+  void* function = dlsym(library, name);
+  if (!function) require(0, "dlsym failed:", dlerror());
+  return function;
+}
+
+#define API(result, name, ...) ((result (*)(__VA_ARGS__))find(#name))
+
+static void call_jni(char** arguments) {
+  load(arguments[0]);
+  int64_t bytes = API(int64_t, Java_matrix_Allocation_roundTrip, void*, void*, int64_t)(NULL, NULL, 4096);
+  require(bytes == 4096, "wrong output from", arguments[0]);
+  fprintf(stderr, "%s loads, and its protobuf code works\n", arguments[0]);
+}
+
+static void open_model(char** arguments) {
+  load(arguments[0]);
+  void* model = API(void*, TfLiteModelCreateFromFile, char*)(arguments[1]);
+  require(model != NULL, "cannot read the model", arguments[1]);
+  interpreter = API(void*, TfLiteInterpreterCreate, void*, void*)(model, NULL);
+  require(interpreter != NULL, "cannot create an interpreter for", arguments[1]);
+  if (!*arguments[2]) return;
+  signature = API(void*, TfLiteInterpreterGetSignatureRunner, void*, char*)(interpreter, arguments[2]);
+  require(signature != NULL, "cannot find the signature", arguments[2]);
+}
+
+static void resize(char** arguments) {
+  int dims[kMaxRank], rank = 0;
+  for (char* dim = strtok(arguments[1], ","); dim && rank < kMaxRank; dim = strtok(NULL, ",")) {
+    dims[rank++] = atoi(dim);
+  }
+  char* name = arguments[0];
+  int status = signature
+      ? API(int, TfLiteSignatureRunnerResizeInputTensor, void*, char*, int*, int)(signature, name, dims, rank)
+      : API(int, TfLiteInterpreterResizeInputTensor, void*, int, int*, int)(interpreter, atoi(name), dims, rank);
+  require(status == 0, "cannot resize the input", name);
+}
+
+static void allocate(char** arguments) {
+  int status = signature ? API(int, TfLiteSignatureRunnerAllocateTensors, void*)(signature)
+                         : API(int, TfLiteInterpreterAllocateTensors, void*)(interpreter);
+  require(status == 0, "cannot allocate", "the tensors");
+}
+
+static void set(char** arguments) {
+  char* name = arguments[0];
+  void* tensor = signature ? API(void*, TfLiteSignatureRunnerGetInputTensor, void*, char*)(signature, name)
+                           : API(void*, TfLiteInterpreterGetInputTensor, void*, int)(interpreter, atoi(name));
+  require(tensor != NULL, "cannot find the input", name);
+  FILE* file = fopen(arguments[1], "rb");
+  require(file && fseek(file, 0, SEEK_END) == 0, "cannot read", arguments[1]);
+  size_t size = ftell(file);
+  rewind(file);
+  if (API(int, TfLiteTensorType, void*)(tensor) == kStringType) {
+    API(int, TfLiteTensorRealloc, size_t, void*)(size, tensor);
+  }
+  require(size == API(size_t, TfLiteTensorByteSize, void*)(tensor), "the data does not fit the input", name);
+  require(fread(API(void*, TfLiteTensorData, void*)(tensor), 1, size, file) == size, "cannot read", arguments[1]);
+  fclose(file);
+}
+
+static void invoke(char** arguments) {
+  int status = signature ? API(int, TfLiteSignatureRunnerInvoke, void*)(signature)
+                         : API(int, TfLiteInterpreterInvoke, void*)(interpreter);
+  require(status == 0, "cannot invoke", "the model");
+}
+
+static void get(char** arguments) {
+  char* name = arguments[0];
+  void* tensor = signature ? API(void*, TfLiteSignatureRunnerGetOutputTensor, void*, char*)(signature, name)
+                           : API(void*, TfLiteInterpreterGetOutputTensor, void*, int)(interpreter, atoi(name));
+  require(tensor != NULL, "cannot find the output", name);
+  size_t size = API(size_t, TfLiteTensorByteSize, void*)(tensor);
+  FILE* file = fopen(arguments[1], "wb");
+  require(file && fwrite(API(void*, TfLiteTensorData, void*)(tensor), 1, size, file) == size && fclose(file) == 0,
+          "cannot write", arguments[1]);
+  for (int dim = 0; dim < API(int, TfLiteTensorNumDims, void*)(tensor); dim++) {
+    printf("%d ", API(int, TfLiteTensorDim, void*, int)(tensor, dim));
+  }
+  puts("");
+}
+
+static const struct {
+  const char* name;
+  int arguments;
+  void (*run)(char**);
+} kCommands[] = {
+    {"jni", 1, call_jni}, {"model", 3, open_model}, {"resize", 2, resize}, {"allocate", 0, allocate},
+    {"set", 2, set},      {"invoke", 0, invoke},    {"get", 2, get},       {NULL},
+};
+
+int main(int argc, char** argv) {
+  require(argc > 1, "no command", "was given");
+  for (int at = 1; at < argc;) {
+    int index = 0;
+    while (kCommands[index].name && strcmp(kCommands[index].name, argv[at]) != 0) index++;
+    require(kCommands[index].name && at + kCommands[index].arguments < argc, "cannot understand", argv[at]);
+    kCommands[index].run(argv + at + 1);
+    at += 1 + kCommands[index].arguments;
+  }
+  return 0;
+}
