@@ -1,0 +1,56 @@
+"""Copies one cell's outputs out of the store."""
+
+import json
+import os
+from pathlib import Path
+
+from orchestrator.api.history import find_step
+from orchestrator.core.errors import InputError
+from orchestrator.core.hashing import file_digest
+from orchestrator.core.results import CellResult, File, RunResult
+from orchestrator.report.documents import build_record
+from orchestrator.store.store import Store
+
+CHECKSUMS = "SHA256SUMS"
+RECORD = "build-record.json"
+
+
+def export(
+    store: Store, run: RunResult, cell: CellResult, folder: Path, *, step: str | None = None, force: bool = False
+) -> list[File]:
+    """Writes the outputs under their own names, with their checksums and the build record."""
+    steps = [find_step(cell, step)] if step else cell.steps
+    files = list({file.path: file for step in steps for file in step.result.outputs}.values())
+    if not files:
+        raise InputError(f"cell {cell.id} ({cell.status}) has no outputs to export; steps declare them under 'outputs'")
+    # An output may have one of our names, and then keeps it.
+    names = {file.path for file in files}
+    checksums, record = (folder / (f"matrix-{name}" if name in names else name) for name in (CHECKSUMS, RECORD))
+    listing = os.fsencode("".join(map(_checksum_line, files)))
+    try:
+        clashes = [folder / file.path for file in files if _differs(folder / file.path, file)]
+        if os.path.lexists(checksums) and checksums.read_bytes() != listing:
+            clashes.append(checksums)
+        elif os.path.lexists(record) and not os.path.lexists(checksums):
+            clashes.append(record)
+        if clashes and not force:
+            raise InputError(f"{clashes[0]} exists with other content; export to another folder, or add --force")
+        for path in [*(folder / name for name in names), checksums, record]:
+            path.unlink(missing_ok=True)  # Writing through a link would change a file elsewhere.
+        for file in files:
+            store.blobs.copy(file, folder / file.path)
+        checksums.write_bytes(listing)
+        record.write_text(json.dumps(build_record(run, cell), indent=2) + "\n")
+    except OSError as error:
+        raise InputError(f"cannot write {error.filename or folder}: {error.strerror}; choose another folder") from None
+    return files
+
+
+def _differs(path: Path, file: File) -> bool:
+    return os.path.lexists(path) and not (path.is_file() and file_digest(path) == file.sha256)
+
+
+def _checksum_line(file: File) -> str:
+    """As sha256sum writes it: a leading backslash marks a name with escapes."""
+    escaped = file.path.replace("\\", "\\\\").replace("\n", "\\n")
+    return ("\\" if escaped != file.path else "") + f"{file.sha256}  {escaped}\n"

@@ -1,0 +1,126 @@
+"""Planning and running a matrix file."""
+
+import os
+import secrets
+import tempfile
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.events import Event, Listener, Notice, RunStarted, ignore
+from orchestrator.core.hashing import digest
+from orchestrator.core.results import JobResult, RunResult
+from orchestrator.core.status import ExitCode, Status, exit_code
+from orchestrator.diagnose.rules import vocabulary
+from orchestrator.execute.dispatch import Dispatcher
+from orchestrator.execute.forecast import forecast
+from orchestrator.execute.materials import Materials
+from orchestrator.execute.reuse import Reuse
+from orchestrator.execute.scheduler import Scheduler
+from orchestrator.execute.slots import Slots
+from orchestrator.execute.tasks import Tasks
+from orchestrator.execute.worker import Worker, answering_engine
+from orchestrator.plan.forecast import Forecast
+from orchestrator.plan.graph import Graph, build_graph
+from orchestrator.plan.selection import Selection
+from orchestrator.plan.verdict import judge
+from orchestrator.runtime.host_setup import Setup
+from orchestrator.runtime.inputs import Inputs
+from orchestrator.spec.loader import load, warnings
+from orchestrator.store import store as stores
+from orchestrator.store.store import Store
+
+EVERYTHING = Selection()
+
+
+def plan(
+    file: Path | str,
+    selection: Selection = EVERYTHING,
+    *,
+    use_cache: bool = True,
+    capabilities: Collection[str] = (),
+    home: Path | None = None,
+    listener: Listener = ignore,
+) -> Forecast:
+    """The cells and jobs that `run` would have, and which of them are cached. It changes nothing."""
+    graph, home = _graph(Path(file), selection, listener), home or stores.default_home()
+    materials = Materials(graph.users, Path(file).parent, Inputs(home, None))
+    worker = Worker(capabilities)
+    if any(job.image for job in graph.users):
+        worker.use(answering_engine())
+    with _existing_or_empty(home) as store:
+        since = store.runs.unfinished_since(_request(file, graph, use_cache))
+        return forecast(graph, materials, worker, store, Reuse(store, graph, enabled=use_cache, unfinished_since=since))
+
+
+def run(
+    file: Path | str,
+    selection: Selection = EVERYTHING,
+    *,
+    jobs: int | None = None,
+    use_cache: bool = True,
+    strict: bool = False,
+    capabilities: Collection[str] = (),
+    set_up: bool = False,
+    home: Path | None = None,
+    listener: Listener = ignore,
+    stop: Cancellation | None = None,
+) -> RunResult:
+    """Runs the selected cells. `set_up` allows installing and starting Docker; `stop` interrupts."""
+    graph, stop = _graph(Path(file), selection, listener), stop or Cancellation()
+    request, pending = _request(file, graph, use_cache), JobResult(Status.PENDING)
+    result = RunResult(
+        id=f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}",
+        file=str(file),
+        directory=os.getcwd(),
+        arguments=_arguments(selection, capabilities),
+        started=time.time(),
+        cells=tuple(
+            replace(judge(chain, [pending] * len(chain.jobs)), status=Status.PENDING) for chain in graph.chains
+        ),
+    )
+    with Store(home or stores.default_home()) as store, store.working(result.id):
+        materials = Materials(graph.users, Path(file).parent, Inputs(store.home, store.blobs))
+        worker = Worker(capabilities)
+        worker.provision(graph.users, materials, store, Setup(set_up, lambda text: listener(Notice(text))), stop)
+        reuse = Reuse(store, graph, enabled=use_cache, unfinished_since=store.runs.unfinished_since(request))
+        journal = store.runs.journal(result.id, request)
+
+        def emit(event: Event) -> None:
+            journal(event)
+            listener(event)
+
+        emit(RunStarted(result, len(graph.users)))
+        tasks = Tasks(Slots(worker.pools, jobs), emit)
+        cells = Scheduler(graph, Dispatcher(store, result.id, worker, materials, reuse, tasks), tasks, emit).run(stop)
+        code = ExitCode.INTERRUPTED if stop.requested else exit_code((cell.status for cell in cells), strict=strict)
+        return replace(result, cells=cells, exit_code=int(code), finished=journal.finish(code))
+
+
+def _graph(file: Path, selection: Selection, listener: Listener) -> Graph:
+    sources = load(file, vocabulary())
+    for source in sources:
+        for warning in warnings(source):
+            listener(Notice(f"warning: {warning}"))
+    return build_graph(sources, selection)
+
+
+def _request(file: Path | str, graph: Graph, use_cache: bool) -> str:
+    """Equal for two runs if the second continues the first."""
+    return digest(os.path.realpath(file), [chain.cell.id for chain in graph.chains], use_cache)
+
+
+def _arguments(selection: Selection, capabilities: Collection[str]) -> tuple[str, ...]:
+    options = [("--profile", selection.profile), ("--cover", selection.cover)]
+    options += [("--set", f"{name}={value}") for name, value in selection.params.items()]
+    options += [("--capability", name) for name in capabilities]
+    return tuple(word for option, value in options if value is not None for word in (option, value))
+
+
+@contextmanager
+def _existing_or_empty(home: Path) -> Iterator[Store]:
+    with tempfile.TemporaryDirectory() as empty, Store(home if stores.exists(home) else Path(empty)) as store:
+        yield store

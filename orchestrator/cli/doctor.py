@@ -1,0 +1,30 @@
+"""Check that this machine can run matrices.
+
+examples:
+  matrix doctor
+  matrix doctor --fix
+"""
+
+import argparse
+
+from orchestrator.cli.options import add_json, print_json, say
+from orchestrator.core.status import ExitCode
+from orchestrator.core.text import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--fix", action="store_true", help="install and start Docker if no engine answers")
+    add_json(parser)
+
+
+def execute(options: argparse.Namespace) -> int:
+    from orchestrator.api.doctor import PROBLEM, doctor
+    from orchestrator.report.documents import VERSION
+
+    checks = doctor(fix=options.fix, say=say)
+    if options.json:
+        print_json({"version": VERSION, "checks": [vars(check) for check in checks]})
+    else:
+        for check in checks:
+            print(printable(f"{check.state:<8} {check.name:<18} {check.detail}"))
+    return ExitCode.NO_VERDICT if any(check.state == PROBLEM for check in checks) else ExitCode.OK

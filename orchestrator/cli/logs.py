@@ -1,0 +1,47 @@
+"""Print a cell's logs; a running step's as far as it has got.
+
+examples:
+  matrix logs 3fa9
+  matrix logs gcc=12 config=default library=jni --step build-jni
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from orchestrator.cli.options import add_cell, query_of
+from orchestrator.core.hashing import CHUNK
+from orchestrator.core.text import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_cell(parser)
+    parser.add_argument("--step", metavar="NAME", help="only this step's log")
+
+
+def execute(options: argparse.Namespace) -> int:
+    from orchestrator.api.history import find_cell, find_step, log_of, open_store
+
+    with open_store() as store:
+        run, cell = find_cell(store, query_of(options))
+        for step in [find_step(cell, options.step)] if options.step else cell.steps:
+            result, log = step.result, log_of(store, run, step)
+            notes = [str(result.status), result.finding.signature if result.finding else None, result.reason]
+            notes.append("its log is gone" if result.log and not log else None)
+            # Headings go apart, so that standard output is the logs' own bytes.
+            print(printable(f"== {step.name}: {', '.join(filter(None, notes))}"), file=sys.stderr, flush=True)
+            if log:
+                _copy(log)
+    return 0
+
+
+def _copy(log: Path) -> None:
+    with log.open("rb") as file:
+        if sys.stdout.isatty():
+            while line := file.readline(CHUNK):
+                text = line.decode(errors="replace").rstrip().rpartition("\r")[2].expandtabs()
+                print(" " * (len(text) - len(text.lstrip())) + printable(text))
+        else:
+            while chunk := file.read(CHUNK):
+                sys.stdout.buffer.write(chunk)
+    sys.stdout.flush()

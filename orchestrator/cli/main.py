@@ -1,0 +1,75 @@
+"""Parses the command line, and turns errors into messages and exit codes."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from orchestrator import __version__
+from orchestrator.cli import clean, doctor, export, logs, plan, run, runs, schema, shell
+from orchestrator.core.errors import InputError, MatrixError, suggest
+from orchestrator.core.status import ExitCode
+from orchestrator.core.text import command, printable
+
+COMMANDS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (run, plan, runs, logs, shell, export, doctor, schema, clean)
+}
+_BROKEN_PIPE = 141
+_EPILOG = """exit codes:
+  0 all as expected    1 a failure or an unexpected pass    2 bad input
+  3 no verdict         130 interrupted"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see '{self.prog} --help'")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    description = "Runs a build matrix in Docker, and says which cells work and why the others fail."
+    raw = argparse.RawDescriptionHelpFormatter
+    # Abbreviations would stop working whenever an option is added.
+    parser = _Parser(command(), description=description, epilog=_EPILOG, formatter_class=raw, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"matrix {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, module in COMMANDS.items():
+        summary, _, examples = (module.__doc__ or "").partition("\n\n")
+        subparser = subparsers.add_parser(
+            name, help=summary, description=summary, epilog=examples, formatter_class=raw, allow_abbrev=False
+        )
+        module.add_arguments(subparser)
+        subparser.set_defaults(execute=module.execute)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        code = _execute(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+        return int(code)
+    except MatrixError as error:
+        for problem in error.problems if isinstance(error, InputError) else [error]:
+            print(printable(str(problem) if getattr(problem, "file", None) else f"matrix: {problem}"), file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return ExitCode.INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except OSError as error:
+        print(printable(f"matrix: {error}; '{command('doctor')}' checks this machine"), file=sys.stderr)
+        return ExitCode.NO_VERDICT
+
+
+def _execute(arguments: list[str]) -> int:
+    parser = build_parser()
+    if arguments and not arguments[0].startswith("-") and arguments[0] not in COMMANDS:
+        raise InputError(f"unknown command '{arguments[0]}'{suggest(arguments[0], COMMANDS)}")
+    options = parser.parse_args(arguments or ["--help"])
+    return int(options.execute(options)) if "execute" in options else _execute([])

@@ -1,0 +1,89 @@
+"""Options and output that several commands share."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from orchestrator.core.errors import InputError
+from orchestrator.core.text import printable
+
+if TYPE_CHECKING:
+    from orchestrator.api.history import CellQuery
+    from orchestrator.plan.selection import Selection
+
+
+def say(message: str) -> None:
+    print(printable(f"matrix: {message}"), file=sys.stderr, flush=True)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number of 1 or more")
+    return int(text)
+
+
+def add_json(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--json", action="store_true", help="print only JSON on standard output")
+
+
+def add_only(parser: argparse.ArgumentParser) -> None:
+    help_text = "take the cells with this value; repeat it for more values, or for more axes"
+    parser.add_argument("--only", action="append", default=[], metavar="AXIS=VALUE", help=help_text)
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the matrix file")
+    add_only(parser)
+    parser.add_argument("--set", action="append", default=[], metavar="PARAM=VALUE", help="override a param")
+    parser.add_argument("--profile", metavar="NAME", help="take this profile instead of the default one")
+    parser.add_argument("--cover", metavar="N|all", help="2 takes few cells that hold every pair of values")
+    parser.add_argument("--no-cache", action="store_true", help="reuse no result of an earlier run")
+    help_text = "declare that this machine has something that steps require"
+    parser.add_argument("--capability", action="append", default=[], metavar="NAME", help=help_text)
+
+
+def add_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--run", metavar="RUN", help="the run to look in; by default, the newest with such a cell")
+
+
+def add_cell(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("cell", nargs="*", metavar="CELL", help="the start of a cell's id, or AXIS=VALUE words")
+    add_only(parser)
+    add_run(parser)
+
+
+def pairs(option: str, texts: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not name or not equals:
+            raise InputError(f"{option}: expected NAME=VALUE, found '{text}'")
+        found.setdefault(name, []).append(value)
+    return found
+
+
+def selection_of(options: argparse.Namespace) -> "Selection":
+    from orchestrator.plan.selection import Selection
+
+    params = pairs("--set", options.set)
+    if repeated := [name for name, values in params.items() if len(set(values)) > 1]:
+        raise InputError(f"--set: '{repeated[0]}' is given twice; for several files, part them with commas")
+    only = pairs("--only", options.only)
+    return Selection(only, {name: values[0] for name, values in params.items()}, options.profile, options.cover)
+
+
+def query_of(options: argparse.Namespace) -> "CellQuery":
+    from orchestrator.api.history import CellQuery
+
+    words = getattr(options, "cell", [])
+    ids = [word for word in words if "=" not in word]
+    if len(ids) > 1:
+        raise InputError(f"expected one cell, found {' and '.join(ids)}; name a step with --step")
+    only = pairs("--only", [*options.only, *(word for word in words if "=" in word)])
+    return CellQuery(ids[0] if ids else "", only, options.run)

@@ -1,0 +1,1 @@
+"""What every other package shares: errors, statuses, results, events and version order."""

@@ -1,0 +1,124 @@
+"""What a run produced. The store keeps these as JSON, so a new field needs a default."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from orchestrator.core.status import Status
+
+
+@dataclass(frozen=True)
+class File:
+    """A file of a step's directory, whose bytes are in the store."""
+
+    path: str
+    sha256: str
+    size: int
+    executable: bool = False
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The cause of a failure, and the line that shows it."""
+
+    signature: str
+    title: str
+    advice: str
+    evidence: str
+    line: int | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+    retryable: bool = False
+    infrastructure: bool = False
+
+
+@dataclass(frozen=True)
+class Command:
+    """A step's command with every value filled in: enough to run it again."""
+
+    script: str
+    env: dict[str, str] = field(default_factory=dict)
+    secrets: tuple[str, ...] = ()
+    caches: dict[str, str | None] = field(default_factory=dict)
+    network: bool = True
+    cpus: float | None = None
+    memory: int | None = None
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    id: str
+
+
+@dataclass(frozen=True)
+class JobResult:
+    status: Status
+    reason: str | None = None
+    finding: Finding | None = None
+    command: Command | None = None
+    image: Image | None = None
+    toolchain: dict[str, str] = field(default_factory=dict)
+    inputs: tuple[File, ...] = ()
+    outputs: tuple[File, ...] = ()
+    log: File | None = None
+    exit_code: int | None = None
+    started: float | None = None
+    seconds: float = 0
+    attempts: int = 0
+    cached: bool = False
+    snapshot: str | None = None
+    """The image that keeps a failed container, for `matrix shell`."""
+    rules: str | None = None
+    """The signatures by which the finding was read from the log; None if it rests on a fact instead."""
+
+    def files(self) -> Iterator[File]:
+        yield from self.inputs
+        yield from self.outputs
+        if self.log:
+            yield self.log
+
+
+@dataclass(frozen=True)
+class StepResult:
+    name: str
+    job: str
+    result: JobResult
+
+
+@dataclass(frozen=True)
+class CellResult:
+    id: str
+    matrix: str
+    axes: dict[str, str]
+    status: Status
+    steps: tuple[StepResult, ...] = ()
+    reason: str | None = None
+
+    @property
+    def failing_step(self) -> StepResult | None:
+        """The first step that failed. In a cell without a verdict, the one that took the verdict away."""
+        failing = [step for step in self.steps if step.result.finding]
+        failing.sort(key=lambda step: self.status is Status.ERROR and step.result.status is not Status.ERROR)
+        return failing[0] if failing else None
+
+    @property
+    def finding(self) -> Finding | None:
+        step = self.failing_step
+        return step.result.finding if step else None
+
+    @property
+    def signature(self) -> str | None:
+        return self.finding.signature if self.finding else None
+
+
+@dataclass(frozen=True)
+class RunResult:
+    id: str
+    file: str
+    directory: str
+    """Where the run was started: relative paths in `file` and `arguments` start here."""
+    arguments: tuple[str, ...]
+    """The options that, with a cell's axes, select and build that cell again."""
+    started: float
+    finished: float | None = None
+    exit_code: int | None = None
+    cells: tuple[CellResult, ...] = ()

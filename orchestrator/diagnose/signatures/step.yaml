@@ -1,0 +1,12 @@
+# These rest on what matrix itself sees, so they have no patterns.
+step.missing-output:
+  title: The step succeeded without making a declared output
+  advice: Leave the file in the step's directory, or mark the output as optional.
+
+step.bad-output:
+  title: An output is not a file of the step's directory
+  advice: Copy the file there with cp -L, instead of linking to it.
+
+unknown:
+  title: The step failed, and no signature fits
+  advice: Read the log with matrix logs.

@@ -1,0 +1,1 @@
+"""Places, runs and retries the jobs of a graph."""

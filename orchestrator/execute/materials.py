@@ -1,0 +1,62 @@
+"""The files and build contexts that a graph's jobs name, read once, before anything runs."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from orchestrator.core.errors import InputError, Problem
+from orchestrator.core.results import File, JobResult
+from orchestrator.plan.jobs import ImageRecipe, Job
+from orchestrator.runtime.build_context import BuildContext, read_context
+from orchestrator.runtime.inputs import BadInputError, Inputs
+
+
+class Materials:
+    def __init__(self, jobs: Iterable[Job], folder: Path, inputs: Inputs) -> None:
+        self._folder = folder
+        self._inputs = inputs
+        self._files: dict[Job, list[File]] = {}
+        self._images: dict[ImageRecipe, str | BuildContext] = {}
+        self._problems: list[Problem] = []
+        for job in jobs:
+            self._read_inputs(job)
+            self._read_image(job)
+        if self._problems:
+            raise InputError(*self._problems)
+
+    def image(self, recipe: ImageRecipe) -> str | BuildContext:
+        """A name to pull, or a context to build."""
+        return self._images[recipe]
+
+    def base_images(self, recipe: ImageRecipe) -> list[str]:
+        wanted = self._images[recipe]
+        return [wanted] if isinstance(wanted, str) else wanted.bases
+
+    def directory(self, job: Job, downloads: Iterable[File], results: Mapping[Job, JobResult]) -> tuple[File, ...]:
+        """All that the job finds in its directory. Of two files with one name, the later step's stays."""
+        received = [file for earlier in job.upstream for file in results[earlier].outputs]
+        by_name = {file.path: file for file in [*self._files[job], *downloads, *received]}
+        return tuple(by_name[name] for name in sorted(by_name))
+
+    def _read_inputs(self, job: Job) -> None:
+        by_name: dict[str, File] = {}
+        for index, recipe in enumerate(job.inputs):
+            try:
+                for file in self._inputs.find(recipe, self._folder):
+                    if by_name.setdefault(file.path, file) != file:
+                        raise BadInputError(f"two different files would both become '{file.path}'; rename one of them")
+            except BadInputError as error:
+                self._problems.append(job.problem(["inputs", index], str(error)))
+        names = set(by_name)
+        for index, download in enumerate(job.downloads):
+            if download.to in names:
+                message = f"another file is named '{download.to}' too; give this one its own name with 'to'"
+                self._problems.append(job.problem(["downloads", index], message))
+            names.add(download.to)
+        self._files[job] = list(by_name.values())
+
+    def _read_image(self, job: Job) -> None:
+        if job.image and job.image not in self._images:
+            try:
+                self._images[job.image] = job.image.name or read_context(job.image, self._folder, self._inputs)
+            except BadInputError as error:
+                self._problems.append(job.problem(["image", "build"], str(error)))

@@ -1,0 +1,63 @@
+"""Decides whether a stored result may stand in for running a job."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from orchestrator.core.hashing import digest
+from orchestrator.core.results import File, Image, JobResult
+from orchestrator.core.status import Status
+from orchestrator.diagnose.rules import rules_version
+from orchestrator.diagnose.scan import diagnose
+from orchestrator.plan.graph import Graph
+from orchestrator.plan.jobs import Job
+from orchestrator.plan.verdict import surprises
+from orchestrator.runtime import machine
+from orchestrator.store.store import Store
+
+# Raise this when a change to matrix itself could change what a step produces.
+_EPOCH = 1
+
+
+class Reuse:
+    def __init__(self, store: Store, graph: Graph, *, enabled: bool, unfinished_since: float | None) -> None:
+        """Whatever was committed since `unfinished_since` is kept, so that a resumed run repeats nothing."""
+        self._store = store
+        self._graph = graph
+        self._enabled = enabled
+        self._unfinished_since = unfinished_since
+
+    @cached_property
+    def _machine(self) -> str:
+        return machine.fingerprint()
+
+    def key(self, job: Job, files: Sequence[File], image: Image | None) -> str:
+        command = job.command
+        return digest(
+            _EPOCH,
+            job.step.name,
+            image.id if image else self._machine,
+            (command.script, command.env, sorted(command.secrets), command.caches),
+            (command.network, command.cpus, command.memory, sorted(job.requires), job.versions),
+            [(file.path, file.sha256, file.executable) for file in files],
+            [(output.pattern, output.optional) for output in job.outputs],
+        )
+
+    def lookup(self, job: Job, key: str, known: Mapping[Job, JobResult]) -> JobResult | None:
+        entry = self._store.cache.get(key) if job.cacheable else None
+        if not entry or entry.result.seconds > (job.step.timeout or float("inf")):
+            return None
+        result = self._by_current_rules(entry.result)
+        resumed = self._unfinished_since is not None and entry.created >= self._unfinished_since
+        as_expected = result.status is Status.PASSED or not any(
+            surprises(chain, job, result.finding, known) for chain in self._graph.users[job]
+        )
+        reusable = resumed or (self._enabled and as_expected)
+        return replace(result, cached=True) if reusable and result.status is not Status.ERROR else None
+
+    def _by_current_rules(self, result: JobResult) -> JobResult:
+        if result.rules in (None, rules_version()) or not result.log:
+            return result
+        finding = diagnose(self._store.blobs.path(result.log.sha256), result.exit_code or 0)
+        status = Status.ERROR if finding.infrastructure else Status.FAILED
+        return replace(result, status=status, finding=finding, rules=rules_version())

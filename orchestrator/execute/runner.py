@@ -1,0 +1,129 @@
+"""Runs one job to a result, with its retries. It knows nothing of cells or of other jobs."""
+
+import os
+import threading
+import time
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import tenacity
+
+from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.errors import CancelledError, InfrastructureError
+from orchestrator.core.hashing import digest
+from orchestrator.core.results import File, Image, JobResult
+from orchestrator.core.status import Status
+from orchestrator.execute import failures
+from orchestrator.execute.worker import Worker
+from orchestrator.plan.jobs import Job
+from orchestrator.runtime import machine, network, toolchain
+from orchestrator.runtime.container import ContainerRuntime
+from orchestrator.runtime.launch import Launch
+from orchestrator.runtime.local import LocalRuntime
+from orchestrator.runtime.log import Log
+from orchestrator.store.store import Store
+
+DEFAULT_RETRIES = 2
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A job with all that it was waiting for."""
+
+    job: Job
+    files: tuple[File, ...]
+    image: Image | None
+
+
+class Runner:
+    def __init__(self, store: Store, run: str, worker: Worker) -> None:
+        self._store = store
+        self._run = run
+        self._worker = worker
+        self._local = LocalRuntime(store, store.work / run)
+        self._probing: dict[object, threading.Lock] = defaultdict(threading.Lock)
+        self._toolchains: dict[object, dict[str, str]] = {}
+
+    def run(self, assignment: Assignment, log: Path, cancellation: Cancellation) -> JobResult:
+        """The result has the last attempt's log."""
+        job, attempts = assignment.job, list[JobResult]()
+
+        def attempt() -> JobResult:
+            attempts.append(self._attempt(assignment, log, cancellation))
+            return attempts[-1]
+
+        retries = DEFAULT_RETRIES if job.step.retries is None else job.step.retries
+        try:
+            result: JobResult = tenacity.Retrying(
+                retry=tenacity.retry_if_result(lambda result: _worth_retrying(result, job)),
+                stop=tenacity.stop_after_attempt(1 + retries),
+                wait=tenacity.wait_exponential(max=60),
+                sleep=cancellation.sleep,
+                retry_error_callback=lambda _: attempts[-1],
+            )(attempt)
+        except CancelledError:
+            result = JobResult(Status.CANCELLED, log=attempts[-1].log)
+        if result.status is Status.PASSED and (earlier := attempts[0].finding):
+            result = replace(result, reason=f"passed on attempt {len(attempts)}, after {earlier.signature}")
+        return replace(
+            result, command=job.command, image=assignment.image, inputs=assignment.files, attempts=len(attempts)
+        )
+
+    def _attempt(self, assignment: Assignment, path: Path, cancellation: Cancellation) -> JobResult:
+        job = assignment.job
+        secrets = {name: os.environ[name] for name in job.command.secrets}
+        snapshot = job.key if job.step.snapshot else None
+        launch = Launch(job.command, assignment.files, job.outputs, secrets, job.step.timeout, snapshot)
+        try:
+            with Log(path, [*secrets.values(), *network.proxy_passwords()]) as log:
+                try:
+                    return self._execute(assignment, launch, log, cancellation)
+                except CancelledError:
+                    result = JobResult(Status.CANCELLED)
+                except InfrastructureError as error:
+                    log.say(f"matrix: {error}")
+                    result = failures.of_error(error)
+                return replace(result, log=log.store(self._store.blobs))
+        except OSError as error:
+            return failures.of_error(error)
+
+    def _execute(self, assignment: Assignment, launch: Launch, log: Log, cancellation: Cancellation) -> JobResult:
+        versions = self._toolchain(assignment, cancellation)
+        started = time.time()
+        outcome = self._runtime(assignment.image).run(launch, log, cancellation)
+        stored = log.store(self._store.blobs)
+        return replace(
+            failures.of_outcome(outcome, launch, self._store.blobs.path(stored.sha256)),
+            toolchain=versions,
+            outputs=tuple(file for _, file in sorted(outcome.harvest.files.items())),
+            log=stored,
+            exit_code=outcome.exit_code,
+            started=started,
+            seconds=outcome.seconds,
+            snapshot=outcome.snapshot,
+        )
+
+    def _runtime(self, image: Image | None) -> LocalRuntime | ContainerRuntime:
+        return ContainerRuntime(self._worker.engine_for([]), self._store, self._run, image.id) if image else self._local
+
+    def _toolchain(self, assignment: Assignment, cancellation: Cancellation) -> dict[str, str]:
+        """Asked once for each image, or for each state of this machine."""
+        image, declared = assignment.image, assignment.job.versions
+        with self._probing[image, declared]:
+            if (image, declared) not in self._toolchains:
+                launch = toolchain.probe(dict(declared), in_container=bool(image))
+                key = digest(image.id if image else machine.fingerprint(), launch.command.script)
+                if (versions := self._store.toolchains.get(key)) is None:
+                    with Log(self._store.live_log(self._run, key)) as log:
+                        outcome = self._runtime(image).run(launch, log, cancellation)
+                    versions = toolchain.read_answer(log.path.read_bytes())
+                    if outcome.passed:
+                        self._store.toolchains.set(key, versions)
+                self._toolchains[image, declared] = versions
+        return self._toolchains[image, declared]
+
+
+def _worth_retrying(result: JobResult, job: Job) -> bool:
+    finding = result.finding
+    return bool(finding and (finding.retryable or (finding.signature == "unknown" and job.step.retries)))

@@ -1,0 +1,84 @@
+"""Walks each cell along its steps, and gives it its verdict."""
+
+from functools import partial
+
+from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.events import CellFinished, JobFinished, Listener
+from orchestrator.core.results import CellResult, JobResult
+from orchestrator.core.status import SURPRISES, Status
+from orchestrator.execute.dispatch import Dispatcher, Request
+from orchestrator.execute.tasks import Tasks
+from orchestrator.plan.graph import Chain, Graph
+from orchestrator.plan.jobs import Job
+from orchestrator.plan.verdict import judge
+
+_NOT_RUN = JobResult(Status.NOT_RUN)
+
+
+class Scheduler:
+    def __init__(self, graph: Graph, dispatcher: Dispatcher, tasks: Tasks, emit: Listener) -> None:
+        self._graph = graph
+        self._dispatcher = dispatcher
+        self._tasks = tasks
+        self._emit = emit
+        self._waiting: dict[Job, list[Chain]] = {}
+        self._verdicts: dict[Chain, CellResult] = {}
+
+    def run(self, stop: Cancellation) -> tuple[CellResult, ...]:
+        chains = self._graph.chains
+        for chain in chains:
+            self._tasks.soon(partial(self._advance, chain))
+        self._tasks.work(lambda: len(self._verdicts) == len(chains), stop)
+        for chain in chains:
+            self._cancel(chain, "the run was interrupted")
+        return tuple(self._verdicts[chain] for chain in chains)
+
+    def _results(self, chain: Chain) -> list[JobResult]:
+        """The results of the cell's steps, up to the first that is still to come."""
+        results: list[JobResult] = []
+        for step, job in zip(chain.steps, chain.jobs, strict=True):
+            result = self._dispatcher.results.get(job)
+            if result is None:
+                break
+            results.append(result)
+            if result.status in (Status.FAILED, Status.ERROR) and not step.continue_:
+                return results + [_NOT_RUN] * (len(chain.jobs) - len(results))
+        return results
+
+    def _advance(self, chain: Chain) -> None:
+        if chain in self._verdicts:
+            return
+        results = self._results(chain)
+        if len(results) == len(chain.jobs):
+            self._conclude(chain, results)
+            return
+        job = chain.jobs[len(results)]
+        self._waiting.setdefault(job, []).append(chain)
+        if len(self._waiting[job]) == 1:
+            self._dispatcher.dispatch(Request(job, partial(self._wanted, job), partial(self._job_finished, job)))
+
+    def _wanted(self, job: Job) -> bool:
+        return any(chain not in self._verdicts for chain in self._graph.users[job])
+
+    def _job_finished(self, job: Job) -> None:
+        self._emit(JobFinished(job.key, job.title, self._dispatcher.results[job]))
+        for chain in self._waiting.pop(job):
+            self._tasks.soon(partial(self._advance, chain))
+
+    def _conclude(self, chain: Chain, results: list[JobResult]) -> None:
+        self._record(chain, results)
+        if chain.cell.matrix.fail_fast and self._verdicts[chain].status in SURPRISES:
+            for other in self._graph.chains:
+                if other.cell.source is chain.cell.source:
+                    self._cancel(other, f"fail-fast, after cell {chain.cell.id}")
+            self._tasks.cancel_unwanted()
+
+    def _cancel(self, chain: Chain, reason: str) -> None:
+        """A cell whose steps are all done still gets its real verdict."""
+        if chain not in self._verdicts:
+            results = self._results(chain)
+            self._record(chain, results + [JobResult(Status.CANCELLED, reason)] * (len(chain.jobs) - len(results)))
+
+    def _record(self, chain: Chain, results: list[JobResult]) -> None:
+        self._verdicts[chain] = judge(chain, results)
+        self._emit(CellFinished(self._verdicts[chain]))

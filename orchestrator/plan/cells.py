@@ -1,0 +1,119 @@
+"""From a matrix to its cells, by GitHub Actions' rules for `exclude` and `include`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from orchestrator.core.errors import InputError
+from orchestrator.core.hashing import digest
+from orchestrator.plan.cover import MAX_COMBINATIONS, combinations_to_cover, covering_rows
+from orchestrator.plan.selection import DEFAULT_PROFILE, Selection, check_selection
+from orchestrator.plan.space import Domains, Row, Space, axes_of
+from orchestrator.spec.conditions import ALWAYS, NEVER, Combination, Condition, Values, matching
+from orchestrator.spec.loader import Source
+from orchestrator.spec.matrix import Matrix, parse_cover
+
+MAX_CELLS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    id: str
+    source: Source
+    axes: Row
+    """With the keys that `include` added."""
+    values: Values
+    """All that a step can mention: axes, their settings, and params."""
+
+    @property
+    def matrix(self) -> Matrix:
+        return self.source.matrix
+
+
+def select_cells(sources: Sequence[Source], selection: Selection) -> list[Cell]:
+    matrices = [source.matrix for source in sources]
+    check_selection(selection, matrices)
+    names = selection.only.get("matrix")
+    cells = [
+        cell for source in sources if not names or source.matrix.name in names for cell in _cells(source, selection)
+    ]
+    if cells:
+        return cells
+    profile = selection.profile or DEFAULT_PROFILE
+    profiles = dict.fromkeys(name for matrix in matrices for name in matrix.profiles)
+    if profile in profiles:
+        others = " or ".join(f"--profile {name}" for name in profiles if name != profile) or "a wider profile"
+        raise InputError(f"no cell of the profile '{profile}' is selected; try {others}, or check 'exclude'")
+    if selection.only:
+        raise InputError("no cell has all the values that --only asks for; check 'exclude', or ask for fewer")
+    raise InputError(sources[0].problem(["exclude"], "every cell is excluded; loosen these entries"))
+
+
+def _cells(source: Source, selection: Selection) -> list[Cell]:
+    matrix = source.matrix
+    params = {name: selection.params.get(name, default) for name, default in matrix.params.items()}
+    domains = {
+        axis: {
+            item.value: {axis: item.value} | {f"{axis}.{key}": text for key, text in item.settings.items()}
+            for item in values
+        }
+        for axis, values in matrix.axes.items()
+    }
+    allowed = [Combination("not", (exclusion,)) for exclusion in matrix.exclude]
+    only = {axis: tuple(values) for axis, values in selection.only.items() if axis != "matrix"}
+    profile = _profile(matrix, selection.profile)
+
+    # Whether an entry extends cells or adds one depends on the whole matrix, not on the selection.
+    whole = Space(domains, params, allowed)
+    extends = [bool(domains) and whole.admits(_on_axes(entry, domains)) for entry in matrix.include]
+    extensions = [entry for entry, extending in zip(matrix.include, extends, strict=True) if extending]
+    additions = [entry for entry, extending in zip(matrix.include, extends, strict=True) if not extending]
+
+    narrowed = {
+        axis: {value: names for value, names in values.items() if value in only.get(axis, values)}
+        for axis, values in domains.items()
+    }
+    decidable = axes_of(profile) <= domains.keys() | params.keys()
+    space = Space(narrowed, params, [*allowed, profile] if decidable else allowed)
+    filters = [_on_axes(entry, domains) for entry in extensions]
+    rows = _rows(source, space, selection, filters) if domains or not additions else []
+    for row in rows:
+        for wanted, entry in zip(filters, extensions, strict=True):
+            if wanted.items() <= row.items():
+                row.update(entry)
+
+    cells = (_cell(source, row, domains, params) for row in [*rows, *additions])
+    selected = Combination("and", (profile, matching(only)))
+    return list({cell.id: cell for cell in cells if selected.holds(cell.values)}.values())
+
+
+def _on_axes(entry: Mapping[str, str], domains: Domains) -> Row:
+    return {name: value for name, value in entry.items() if name in domains}
+
+
+def _profile(matrix: Matrix, name: str | None) -> Condition:
+    if selectors := matrix.profiles.get(name or DEFAULT_PROFILE):
+        return Combination("or", selectors)
+    return ALWAYS if not matrix.profiles or (name is None and DEFAULT_PROFILE not in matrix.profiles) else NEVER
+
+
+def _rows(source: Source, space: Space, selection: Selection, required: list[Row]) -> list[Row]:
+    strength = parse_cover(selection.cover) if selection.cover else source.matrix.cover
+    if strength is None:
+        if space.size > MAX_CELLS:
+            amount = f"{space.size:,}" if space.size < 10**15 else f"over 10^{len(str(space.size)) - 1}"
+            advice = "add 'cover: 2' (or --cover 2) to test every pair of values in far fewer, or select with --only"
+            message = f"these make {amount} cells, and the limit is {MAX_CELLS:,}; {advice}"
+            raise InputError(source.problem(["axes"], message))
+        return list(space.rows())
+    if (combinations := combinations_to_cover(space, strength)) > MAX_COMBINATIONS:
+        message = f"{combinations:,} combinations are too many to cover (the limit is {MAX_COMBINATIONS:,})"
+        raise InputError(source.problem(["cover"], f"{message}; lower the number, or remove values"))
+    return covering_rows(space, strength, required)
+
+
+def _cell(source: Source, row: Mapping[str, str], domains: Domains, params: Values) -> Cell:
+    axes = {axis: row[axis] for axis in domains if axis in row} | dict(row)
+    values = {**params, **axes}
+    for axis, value in axes.items():
+        values.update(domains.get(axis, {}).get(value, {}))
+    return Cell(digest(source.matrix.name, axes)[:12], source, axes, values)

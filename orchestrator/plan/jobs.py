@@ -1,0 +1,182 @@
+"""A step with one cell's values filled in. Cells that fill it in alike share the job."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from orchestrator.core.errors import InputError, Problem
+from orchestrator.core.hashing import digest
+from orchestrator.core.results import Command
+from orchestrator.core.text import label
+from orchestrator.plan.cells import Cell
+from orchestrator.plan.quoting import UnquotableError, fill_script
+from orchestrator.spec import step as spec
+from orchestrator.spec.conditions import Values
+from orchestrator.spec.document import Location
+from orchestrator.spec.loader import Source
+from orchestrator.spec.templates import fill, mentioned
+
+MAX_ARGUMENT_BYTES = 120_000  # Linux takes 128 KiB for one argument or variable.
+
+
+@dataclass(frozen=True)
+class ImageRecipe:
+    name: str | None = None
+    build: str | None = None
+    file: str = "Dockerfile"
+    target: str | None = None
+    args: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class InputRecipe:
+    pattern: str
+    to: str | None
+    from_command_line: bool
+
+
+@dataclass(frozen=True)
+class DownloadRecipe:
+    urls: tuple[str, ...]
+    sha256: str | None
+    to: str
+
+
+@dataclass(frozen=True)
+class OutputRecipe:
+    pattern: str
+    optional: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    key: str
+    """The hash of the recipe. The key for reuse comes later, and adds the bytes behind these names."""
+    source: Source
+    index: int
+    axes: dict[str, str]
+    """The axes that tell it from the step's other jobs."""
+    command: Command
+    image: ImageRecipe | None
+    inputs: tuple[InputRecipe, ...]
+    downloads: tuple[DownloadRecipe, ...]
+    outputs: tuple[OutputRecipe, ...]
+    requires: tuple[str, ...]
+    versions: tuple[tuple[str, str], ...]
+    upstream: tuple["Job", ...]
+    """The jobs whose outputs it receives."""
+
+    @property
+    def step(self) -> spec.Step:
+        return self.source.matrix.steps[self.index]
+
+    @property
+    def cacheable(self) -> bool:
+        return not self.step.secrets if self.step.cache is None else self.step.cache
+
+    @property
+    def title(self) -> str:
+        return f"{self.step.name} {label(self.axes)}".strip()
+
+    def problem(self, location: Location, message: str) -> Problem:
+        return self.source.problem(["steps", self.index, *location], message)
+
+
+def names_in(step: spec.Step) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(mentioned(step.model_dump(exclude={"if_", "name", "needs", "timeout"}))))
+
+
+def make_job(cell: Cell, index: int, names: tuple[str, ...], upstream: tuple[Job, ...], overridden: set[str]) -> Job:
+    step, values = cell.matrix.steps[index], cell.values
+    try:
+        script = fill_script(step.run, values)
+    except UnquotableError as error:
+        raise InputError(cell.source.problem(["steps", index, "run"], str(error), error.lines_down)) from None
+    env = {name: fill(text, values) for name, text in step.env.items()}
+    command = Command(script, env, step.secrets, step.caches, step.network, step.resources.cpus, step.resources.memory)
+    recipe = (
+        command,
+        _image(step.image, values) if step.image else None,
+        tuple(
+            InputRecipe(
+                fill(item.from_, values),
+                item.to and fill(item.to, values),
+                from_command_line=bool(overridden.intersection(mentioned(item.from_))),
+            )
+            for item in step.inputs
+        ),
+        tuple(_download(item, values) for item in step.downloads),
+        tuple(OutputRecipe(str(PurePosixPath(fill(item.path, values))), item.optional) for item in step.outputs),
+        tuple(filter(None, (fill(text, values) for text in step.requires))),
+        tuple((tool, fill(text, values)) for tool, text in step.versions.items()),
+    )
+    policy = (step.name, step.timeout, step.retries, step.cache, step.snapshot)
+    key = digest(repr(recipe), policy, [job.key for job in upstream])[:16]
+    used = {name.partition(".")[0] for name in names}.union(*(job.axes for job in upstream))
+    fixed = {axis for axis, items in cell.matrix.axes.items() if [item.value for item in items] == [values.get(axis)]}
+    axes = {axis: value for axis, value in cell.axes.items() if axis in used - fixed}
+    job = Job(key, cell.source, index, axes, *recipe, upstream)
+    if problems := [job.problem(*fault) for fault in _faults(job, cell, names)]:
+        raise InputError(*problems)
+    return job
+
+
+def _image(image: spec.Image, values: Values) -> ImageRecipe:
+    if image.build is None:
+        return ImageRecipe(name=fill(image.name or "", values))
+    args = tuple(sorted((name, fill(text, values)) for name, text in image.args.items()))
+    target = fill(image.target or "", values) or None
+    return ImageRecipe(None, fill(image.build, values), fill(image.file, values), target, args)
+
+
+def _download(download: spec.Download, values: Values) -> DownloadRecipe:
+    url, *mirrors = (fill(text, values) for text in (download.url, *download.mirrors))
+    sha256 = None if download.sha256 is None else fill(download.sha256, values).lower()
+    last_part = unquote(re.split("[?#]", url)[0]).rpartition("/")[2]
+    return DownloadRecipe(
+        (url, *filter(None, mirrors)), sha256, str(PurePosixPath(fill(download.to or "", values) or last_part))
+    )
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _leaves_directory(path: str) -> bool:
+    return path.startswith("/") or ".." in path.split("/")
+
+
+def _faults(job: Job, cell: Cell, names: tuple[str, ...]) -> Iterator[tuple[Location, str]]:
+    for name in names:
+        axis, _, setting = name.partition(".")
+        if setting and name not in cell.values:
+            yield [], f"{axis} '{cell.axes.get(axis, '')}' has no setting '{setting}'; add it under axes"
+    if any(
+        len(text.encode(errors="replace")) > MAX_ARGUMENT_BYTES
+        for text in [job.command.script, *job.command.env.values()]
+    ):
+        yield [], f"the script or a variable is over {MAX_ARGUMENT_BYTES:,} bytes; move it to a file under 'inputs'"
+    if job.image and job.image.build is None and not re.fullmatch(r"[\w][\w.:/@-]*", job.image.name or "", re.ASCII):
+        yield ["image"], f"'{job.image.name}' is no image's name; write one such as debian:12, or {{build: FOLDER}}"
+    for index, item in enumerate(job.inputs):
+        if _leaves_directory(item.to or ""):
+            yield ["inputs", index, "to"], f"'{item.to}' leaves the step's directory; give a path within it"
+    for index, output in enumerate(job.outputs):
+        if _leaves_directory(output.pattern) or output.pattern == ".":
+            yield ["outputs", index], f"'{output.pattern}' is not within the step's directory; copy the file there"
+    for index, download in enumerate(job.downloads):
+        yield from ((("downloads", index, key), message) for key, message in _download_faults(download))
+
+
+def _download_faults(download: DownloadRecipe) -> Iterator[tuple[str, str]]:
+    yield from (("url", f"'{url}' is not an http or https URL") for url in download.urls if not _is_web_address(url))
+    if download.sha256 is not None and not re.fullmatch("[0-9a-f]{64}", download.sha256):
+        yield "sha256", f"'{download.sha256}' is not 64 hexadecimal digits, as sha256sum prints them"
+    if _leaves_directory(download.to) or download.to == ".":
+        yield "to", "give 'to' a file's name within the step's directory"

@@ -1,0 +1,164 @@
+"""Puts values into a bash script so that they stay text, whatever they hold."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from functools import lru_cache
+
+from orchestrator.spec.conditions import Values
+from orchestrator.spec.templates import placeholders, splice
+
+_PLAIN = re.compile(r"[\w.+:/=,@-]+")
+_HOLE = "\0"  # Stands for a placeholder; the loader refuses it in scripts.
+
+_BARE, _SINGLE, _DOUBLE, _COMMENT = "bare", "single quotes", "double quotes", "a comment"
+_HERE_DOCUMENT, _ARITHMETIC, _UNCLEAR = "a here-document", "arithmetic", "a script whose quoting can't be followed"
+_WORD_START = r"(?<![^\s;&|()])"
+
+
+@dataclass(frozen=True)
+class _Context:
+    place: str
+    closer: str
+    """A pattern."""
+    openers: tuple[str, ...] = ()
+    escapes: bool = True
+
+
+_EXPANSIONS = ("$((", "$[", "$(", "${", "`")
+_WORDS = (*_EXPANSIONS, "$'", "'", '"')
+_COMMANDS = (*_WORDS, "((", "[[", "index", "(", "#", "<<<", "<<", "case", "\n")
+_SCRIPT = _Context(_BARE, r"\Z", _COMMANDS)
+_CONTEXTS = {
+    "$((": _Context(_ARITHMETIC, r"\)\)", (*_WORDS, "nested (")),
+    "((": _Context(_ARITHMETIC, r"\)\)", (*_WORDS, "nested (")),
+    "nested (": _Context(_ARITHMETIC, r"\)", (*_WORDS, "nested (")),
+    "$[": _Context(_ARITHMETIC, r"\]", (*_WORDS, "nested [")),
+    "nested [": _Context(_ARITHMETIC, r"\]", (*_WORDS, "nested [")),
+    "index": _Context("an array index", r"\]", (*_WORDS, "nested [")),
+    "[[": _Context("[[ ]]", r"(?<=[\s)])\]\]", _WORDS),
+    "$(": _Context(_BARE, r"\)", _COMMANDS),
+    "(": _Context(_BARE, r"\)", _COMMANDS),
+    "${": _Context("${ }", r"\}", _WORDS),
+    "`": _Context("backquotes", "`"),
+    "$'": _Context("$' '", "'"),
+    "'": _Context(_SINGLE, "'", escapes=False),
+    '"': _Context(_DOUBLE, '"', _EXPANSIONS),
+    "#": _Context(_COMMENT, r"(?=\n)", escapes=False),
+}
+_PATTERNS = {
+    "nested (": r"\(",
+    "nested [": r"\[",
+    "index": rf"{_WORD_START}(?:[A-Za-z_]\w*\[|\[(?=[^\s\]]*\]\+?=))",
+    "[[": rf"{_WORD_START}\[\[(?=\s)",
+    "#": rf"{_WORD_START}#",
+    "case": rf"{_WORD_START}case(?=\s)",
+}
+_DELIMITER = re.compile(r"""(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"\\])*)""")
+
+
+class UnquotableError(Exception):
+    def __init__(self, message: str, lines_down: int) -> None:
+        super().__init__(message)
+        self.lines_down = lines_down
+
+
+def fill_script(script: str, values: Values) -> str:
+    replacements = []
+    for placeholder, place in zip(placeholders(script), _places(script), strict=True):
+        value = values.get(placeholder.name or "", "")
+        quoted = _quote(value, place)
+        if quoted is None:
+            message = (
+                f"{placeholder.name} is '{value[:60]}', which no quoting makes safe in {place}; "
+                "pass it through 'env', and use the variable here"
+            )
+            raise UnquotableError(message, script.count("\n", 0, placeholder.start))
+        replacements.append(quoted)
+    return splice(script, replacements)
+
+
+def _quote(value: str, place: str) -> str | None:
+    if _PLAIN.fullmatch(value):
+        return value
+    if place == _BARE:
+        return shlex.quote(value)
+    if place == _SINGLE:
+        return value.replace("'", "'\\''")
+    if place == _DOUBLE:
+        return f'"{shlex.quote(value)}"' if value else ""
+    if place == _COMMENT:
+        return value.replace("\n", " ")
+    return None if value else ""
+
+
+@lru_cache(maxsize=1024)
+def _places(script: str) -> list[str]:
+    """The place of each placeholder."""
+    count = len(placeholders(script))
+    found = _Scanner(splice(script, [_HOLE] * count)).scan() if count else []
+    return found + [_UNCLEAR] * (count - len(found))
+
+
+@lru_cache
+def _tokens(context: _Context) -> re.Pattern[str]:
+    openers = (f"(?P<open{at}>{_PATTERNS.get(name, re.escape(name))})" for at, name in enumerate(context.openers))
+    escape = [rf"(?P<escape>\\.|\$[${_HOLE}])"] if context.escapes else []
+    return re.compile("|".join([f"(?P<hole>{_HOLE})", *escape, f"(?P<close>{context.closer})", *openers]), re.DOTALL)
+
+
+class _Scanner:
+    """Follows bash's quoting as far as it can be sure, and stops where it can't."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._position = 0
+        self._stack = [_SCRIPT]
+        self._places: list[str] = []
+        self._awaited: list[tuple[str, bool]] = []
+
+    def scan(self) -> list[str]:
+        while self._stack and (token := _tokens(self._stack[-1]).search(self._text, self._position)):
+            self._position = token.end()
+            if token.lastgroup == "hole":
+                unsafe = [
+                    outer.place for outer in self._stack if outer.place not in (_BARE, _DOUBLE, _SINGLE, _COMMENT)
+                ]
+                self._places.append(unsafe[0] if unsafe else self._stack[-1].place)
+            elif token.lastgroup == "escape":
+                self._places += [f"the place after a {token[0][0]}"] * token[0].count(_HOLE)
+            elif token.lastgroup == "close":
+                self._stack.pop()
+            else:
+                self._open(self._stack[-1].openers[int(str(token.lastgroup).removeprefix("open"))])
+        return self._places
+
+    def _open(self, opener: str) -> None:
+        if len(self._stack) > 64 or (opener == "case" and _CONTEXTS['"'] in self._stack):
+            # A case pattern's ")" would look like the end of "$(", and bare text like quoted text.
+            self._stack.clear()
+        elif opener == "<<":
+            self._await_here_document()
+        elif opener == "\n":
+            self._skip_here_documents()
+        elif opener in _CONTEXTS:
+            self._stack.append(_CONTEXTS[opener])
+
+    def _await_here_document(self) -> None:
+        match = _DELIMITER.match(self._text, self._position)
+        if not match or not match[2] or _HOLE in match[2]:
+            self._stack.clear()
+            return
+        self._position = match.end()
+        self._awaited.append((shlex.split(match[2])[0], bool(match[1])))
+
+    def _skip_here_documents(self) -> None:
+        for delimiter, indented in self._awaited:
+            tabs = r"\t*" if indented else ""
+            end = re.compile(rf"(?<!\\\n)^{tabs}{re.escape(delimiter)}$|\Z", re.MULTILINE).search(
+                self._text, self._position
+            )
+            assert end
+            self._places += [_HERE_DOCUMENT] * self._text.count(_HOLE, self._position, end.end())
+            self._position = end.end()
+        self._awaited.clear()

@@ -1,0 +1,72 @@
+"""A cell's status, from its steps' results and the failures that it expects."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from orchestrator.core.results import CellResult, Finding, JobResult, StepResult
+from orchestrator.core.status import Status, worst
+from orchestrator.plan.graph import Chain
+from orchestrator.plan.jobs import Job
+from orchestrator.spec.matrix import Expectation
+
+
+def expectations(chain: Chain) -> list[Expectation]:
+    """The entries that apply: of those that name a step, only the ones for the cell's earliest."""
+    fitting = [entry for entry in chain.cell.matrix.expect if entry.when.holds(chain.cell.values)]
+    named = {entry.step for entry in fitting}
+    earliest = next((step.name for step in chain.steps if step.name in named), None)
+    return [entry for entry in fitting if entry.step in (None, earliest)]
+
+
+def foreseen(chain: Chain, step: str, finding: Finding | None) -> Expectation | None:
+    """The entry that expects this as the cell's first failure."""
+    if finding is None:
+        return None
+    for entry in expectations(chain):
+        fields = all(fnmatchcase(finding.fields.get(name, ""), pattern) for name, pattern in entry.fields.items())
+        if entry.step in (None, step) and entry.signature == finding.signature and fields:
+            return entry
+    return None
+
+
+def surprises(chain: Chain, job: Job, finding: Finding | None, known: Mapping[Job, JobResult]) -> bool:
+    """Whether this failure of `job` would come unexpected to the cell, given the results so far."""
+    for step, earlier in zip(chain.steps, chain.jobs, strict=True):
+        if earlier is job:
+            break
+        if earlier in known and known[earlier].status is Status.FAILED:
+            return step.continue_ and not foreseen(chain, step.name, known[earlier].finding)
+    return not foreseen(chain, job.step.name, finding)
+
+
+def judge(chain: Chain, results: Sequence[JobResult]) -> CellResult:
+    steps = tuple(StepResult(job.step.name, job.key, result) for job, result in zip(chain.jobs, results, strict=True))
+    status, reason = _verdict(chain, steps)
+    return CellResult(chain.cell.id, chain.cell.matrix.name, chain.cell.axes, status, steps, reason)
+
+
+def _verdict(chain: Chain, steps: tuple[StepResult, ...]) -> tuple[Status, str | None]:
+    if not steps:
+        return Status.SKIPPED, "no step applies to this cell"
+    failure = next((step for step in steps if step.result.status is Status.FAILED), None)
+    verdicts: list[tuple[Status, str | None]] = [
+        (step.result.status, step.result.reason) for step in steps if step.result.status is not Status.FAILED
+    ]
+    expected = expectations(chain)
+    if failure and (entry := foreseen(chain, failure.name, failure.result.finding)):
+        verdicts.append((Status.EXPECTED_FAILURE, entry.reason))
+    elif failure:
+        verdicts.append((Status.FAILED, f"expected {_describe(expected)} instead" if expected else None))
+    status = worst(status for status, _ in verdicts)
+    if status is Status.PASSED and expected:
+        return Status.UNEXPECTED_PASS, f"expected {_describe(expected)}; if that is fixed, remove it from 'expect'"
+    return next(verdict for verdict in verdicts if verdict[0] is status)
+
+
+def _describe(entries: list[Expectation]) -> str:
+    return " or ".join(
+        entry.signature
+        + "".join(f" with {name} {pattern}" for name, pattern in entry.fields.items())
+        + (f" in {entry.step}" if entry.step else "")
+        for entry in entries
+    )

@@ -1,0 +1,77 @@
+"""Plans and lists of runs, as tables."""
+
+import itertools
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from orchestrator.core.results import RunResult
+from orchestrator.core.status import Status
+from orchestrator.core.text import label
+from orchestrator.core.units import count, format_duration
+from orchestrator.plan.forecast import Forecast, Outlook
+from orchestrator.plan.graph import Chain
+from orchestrator.report.style import new_table, plain, split_axes, tally
+
+MAX_CELLS = 256
+
+
+def print_plan(console: Console, forecast: Forecast) -> None:
+    graph = forecast.graph
+    for name, group in itertools.groupby(graph.chains, lambda chain: chain.cell.matrix.name):
+        chains = list(group)
+        _print_cells(console, name, chains)
+        _print_steps(console, forecast, chains)
+    outlooks = Counter(job.outlook for job in forecast.jobs.values())
+    steps = sum(len(chain.jobs) for chain in graph.chains)
+    console.print(
+        f"{count(len(graph.chains), 'cell')} with {count(steps, 'step')} in {count(len(forecast.jobs), 'job')}: "
+        f"{outlooks[Outlook.RUN]:,} to run, {outlooks[Outlook.CACHED]:,} cached, {outlooks[Outlook.SKIPPED]:,} skipped."
+    )
+    for reason in dict.fromkeys(f"{job.step.name} {item.reason}" for job, item in forecast.jobs.items() if item.reason):
+        console.print(plain(f"Skipped: {reason}", "yellow"))
+    if forecast.seconds is None:
+        console.print("The time is unknown until each step has run once.")
+    elif outlooks[Outlook.RUN]:
+        console.print(f"Expect about {format_duration(forecast.seconds)} on this machine, going by earlier runs.")
+
+
+def _print_cells(console: Console, name: str, chains: list[Chain]) -> None:
+    shared, varying = split_axes([chain.cell.axes for chain in chains])
+    console.print(Text.assemble(plain(name, "bold"), "  ", plain(label(shared), "dim")))
+    table = new_table(["cell", *varying])
+    for chain in chains[:MAX_CELLS]:
+        table.add_row(plain(chain.cell.id, "dim"), *(plain(chain.cell.axes.get(axis, "")) for axis in varying))
+    console.print(table, soft_wrap=False)
+    if len(chains) > MAX_CELLS:
+        console.print(f"and {len(chains) - MAX_CELLS:,} more; --json has them all", style="dim")
+    console.print()
+
+
+def _print_steps(console: Console, forecast: Forecast, chains: list[Chain]) -> None:
+    table = new_table(["step", "cells", "jobs", "to run", "cached", "job time"])
+    for step in chains[0].cell.matrix.steps:
+        uses = [job for chain in chains for job in chain.jobs if job.step.name == step.name]
+        jobs = [forecast.jobs[job] for job in set(uses)]
+        outlooks, seconds = Counter(job.outlook for job in jobs), sum(job.seconds or 0 for job in jobs)
+        numbers = [len(uses), len(jobs), outlooks[Outlook.RUN], outlooks[Outlook.CACHED]]
+        table.add_row(plain(step.name), *map(str, numbers), format_duration(seconds) if seconds else "")
+    console.print(table, soft_wrap=False)
+    console.print()
+
+
+def print_runs(console: Console, runs: Sequence[tuple[RunResult, dict[Status, int]]]) -> None:
+    table = new_table(["run", "file", "took", "exit", "cells"])
+    table.columns[0].no_wrap = True
+    for run, statuses in runs:
+        if run.finished:
+            took = format_duration(run.finished - run.started)
+        else:
+            took = f"{format_duration(time.time() - run.started)} so far" if Status.PENDING in statuses else "killed"
+        table.add_row(
+            run.id, plain(run.file), took, "" if run.exit_code is None else str(run.exit_code), tally(statuses)
+        )
+    console.print(table, soft_wrap=False)

@@ -1,0 +1,61 @@
+"""How statuses and foreign text look in a terminal. Each status has its own mark and word, so colour is optional."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import IO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from orchestrator.core.status import Status
+from orchestrator.core.text import printable
+
+_LOOKS = {
+    Status.PASSED: ("✓", "green"),
+    Status.NOT_RUN: ("·", "dim"),
+    Status.SKIPPED: ("-", "yellow"),
+    Status.EXPECTED_FAILURE: ("○", "cyan"),
+    Status.PENDING: ("…", "dim"),
+    Status.CANCELLED: ("-", "dim"),
+    Status.ERROR: ("!", "magenta"),
+    Status.UNEXPECTED_PASS: ("?", "bold yellow"),
+    Status.FAILED: ("✗", "bold red"),
+}
+_UNWRAPPED = 200
+
+
+def new_console(file: IO[str]) -> Console:
+    """Never reads text as markup, and leaves the wrapping of long lines to the terminal."""
+    width = None if file.isatty() else _UNWRAPPED
+    return Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True, width=width)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def marked(status: Status, text: str | None = None) -> Text:
+    mark, style = _LOOKS[status]
+    return Text(f"{mark} {printable(text or status.value)}", style)
+
+
+def tally(statuses: Iterable[Status] | Mapping[Status, int]) -> Text:
+    counts = Counter(statuses)
+    parts = [Text(f"{counts[status]:,} {status}", _LOOKS[status][1]) for status in Status if counts[status]]
+    return Text(", ").join(parts)
+
+
+def new_table(headers: Iterable[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        table.add_column(plain(header), overflow="fold")
+    return table
+
+
+def split_axes(rows: Sequence[Mapping[str, str]]) -> tuple[dict[str, str], list[str]]:
+    """The values that all rows share, and the names of the axes that tell them apart."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    shared = {name: rows[0][name] for name in names if len({row.get(name) for row in rows}) == 1}
+    return shared, [name for name in names if name not in shared]

@@ -1,0 +1,1 @@
+"""One command in a container or a local process; engines, images and downloads."""

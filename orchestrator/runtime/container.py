@@ -1,0 +1,191 @@
+"""A step in a container. Files go in and out through the API, never through a shared folder,
+so that they belong to the user, and a remote or rootless engine works like a local one.
+"""
+
+import os
+import shlex
+import tarfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import PurePosixPath
+
+import docker.errors
+from docker.types import LogConfig, Mount
+from docker.utils import decode_json_header
+
+from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.errors import InfrastructureError
+from orchestrator.runtime import archives, network, terminal
+from orchestrator.runtime.engine import RUN_LABEL, STORE_LABEL, Engine, engine_errors
+from orchestrator.runtime.launch import BASH, GRACE_SECONDS, Launch, Outcome
+from orchestrator.runtime.log import Log
+from orchestrator.runtime.outputs import Entry, collect
+from orchestrator.store.store import Store
+
+WORK = PurePosixPath("/work")
+SNAPSHOTS = "matrix-failed"
+_PRIVATE = PurePosixPath("/.matrix/environment")
+# Secrets come in a file that is gone before the step starts. As the container's own variables,
+# they would show in `docker inspect` and stay in a snapshot.
+_ENTRYPOINT = ("bash", "-c", f'exec 2>&1; . {_PRIVATE} && rm {_PRIVATE} && exec "$@"', "matrix")
+_SYMLINK_BIT = 1 << 27  # In Go's file modes.
+
+
+class ContainerDirectory:
+    root = WORK
+
+    def __init__(self, engine: Engine, container: str) -> None:
+        self._api = engine.api
+        self._container = container
+
+    def link_target(self, path: PurePosixPath) -> str | None:
+        # The SDK has no call for the request that only describes a path.
+        url = f"{self._api.base_url}/v{self._api.api_version}/containers/{self._container}/archive"
+        header = self._api.head(url, params={"path": os.fsencode(WORK / path)}).headers.get(
+            "x-docker-container-path-stat"
+        )
+        status = decode_json_header(header) if header else {}
+        target = status.get("linkTarget")
+        # Podman describes the link's target instead, so only its path gives it away.
+        return target if target and (status["mode"] & _SYMLINK_BIT or target != str(WORK / path)) else None
+
+    def entries(self, path: PurePosixPath) -> Iterator[Entry]:
+        try:
+            chunks, _ = self._api.get_archive(self._container, os.fsencode(WORK / path))
+        except docker.errors.NotFound:
+            self._api.inspect_container(self._container)  # Raises if it is the container that is missing.
+            return
+        yield from archives.entries(chunks, path)
+
+
+class ContainerRuntime:
+    def __init__(self, engine: Engine, store: Store, run: str, image: str) -> None:
+        self._engine = engine
+        self._api = engine.api
+        self._store = store
+        self._run = run
+        self._image = image
+
+    def run(self, launch: Launch, log: Log, cancellation: Cancellation) -> Outcome:
+        arguments = [*BASH, launch.command.script]
+        with engine_errors("the engine failed"), self._container(launch, arguments, cancellation) as container:
+            outcome = self._follow(container, launch, log, cancellation)
+            cancellation.check()
+            try:
+                outcome.harvest = collect(
+                    ContainerDirectory(self._engine, container), launch.outputs, self._store.blobs
+                )
+            except tarfile.TarError as error:
+                raise InfrastructureError(f"the engine sent the outputs cut short: {error}") from None
+            if launch.snapshot and not outcome.passed:
+                outcome.snapshot = self._snapshot(container, launch.snapshot)
+            return outcome
+
+    def shell(self, launch: Launch, arguments: Sequence[str], *, tty: bool) -> int:
+        with (
+            engine_errors("the engine failed"),
+            self._container(launch, arguments, Cancellation(), tty=tty) as container,
+        ):
+            return terminal.attach(self._api, container, tty=tty)
+
+    @contextmanager
+    def _container(
+        self, launch: Launch, arguments: Sequence[str], cancellation: Cancellation, tty: bool | None = None
+    ) -> Iterator[str]:
+        """With `tty` true or false, the container takes input."""
+        command, capacity = launch.command, self._engine.capacity
+        caches = {name: path or f"/cache/{name}" for name, path in command.caches.items()}
+        owner = {STORE_LABEL: self._store.id}
+        volumes = {name: f"matrix-{self._store.id}-{name}" for name in caches}
+        for volume in volumes.values():
+            self._ensure_volume(volume, owner)
+        limits = self._api.create_host_config(
+            init=True,
+            network_mode=self._engine.network if command.network else "none",
+            cpu_period=command.cpus and 100_000,
+            cpu_quota=command.cpus and round(launch.cpus(capacity) * 100_000),
+            mem_limit=command.memory,
+            memswap_limit=command.memory,
+            mounts=[Mount(path, volumes[name]) for name, path in caches.items()],
+            log_config=LogConfig(type="none"),  # The output is read as it comes; the engine needs no copy.
+        )
+        container = self._api.create_container(
+            self._image,
+            command=list(arguments),
+            entrypoint=list(_ENTRYPOINT),
+            working_dir=str(WORK),
+            environment=launch.environment(capacity, caches),
+            labels=owner | {RUN_LABEL: self._run},
+            host_config=limits,
+            stdin_open=tty is not None,
+            tty=bool(tty),
+            healthcheck={"test": ["NONE"]},
+            use_config_proxy=False,
+        )["Id"]
+        try:
+            self._api.put_archive(container, "/", self._archive(launch, list(caches.values()), cancellation))
+            yield container
+        finally:
+            self._engine.remove_container(container)
+
+    def _ensure_volume(self, name: str, labels: dict[str, str]) -> None:
+        try:
+            self._api.create_volume(name, labels=labels)
+        except docker.errors.APIError:  # Podman refuses a name that exists.
+            self._api.inspect_volume(name)
+
+    def _archive(self, launch: Launch, caches: list[str], cancellation: Cancellation) -> Iterator[bytes]:
+        """All may write to these, since the image may run as any user."""
+        now = int(time.time())
+        parents = {str(WORK / parent) for file in launch.files for parent in PurePosixPath(file.path).parents}
+        for name in sorted({str(WORK), str(_PRIVATE.parent), *parents, *caches}):
+            yield archives.folder(name, 0o777, now)
+        for file in launch.files:
+            cancellation.check()
+            mode = 0o777 if file.executable else 0o666
+            yield from archives.file(str(WORK / file.path), mode, file.size, self._store.blobs.read(file), now)
+        private = network.proxies() if launch.command.network else {}
+        if launch.command.network and (bundle := network.ca_bundle()):
+            private |= network.CA_ENVIRONMENT
+            yield from archives.file(network.CA_IN_CONTAINERS, 0o644, len(data := bundle.read_bytes()), [data])
+        private = {name: value for name, value in private.items() if name not in launch.command.env} | {
+            **launch.secrets
+        }
+        script = os.fsencode("".join(f"export {name}={shlex.quote(value)}\n" for name, value in private.items()))
+        yield from archives.file(str(_PRIVATE), 0o666, len(script), [script])
+        yield archives.END
+
+    def _follow(self, container: str, launch: Launch, log: Log, cancellation: Cancellation) -> Outcome:
+        over, timed_out = threading.Event(), threading.Event()
+
+        def stop_when_due() -> None:
+            if not over.wait(launch.timeout):
+                timed_out.set()
+            if timed_out.is_set() or cancellation.requested:
+                with suppress(InfrastructureError), engine_errors("cannot stop a container"):
+                    self._api.stop(container, timeout=GRACE_SECONDS)
+
+        cancellation.check()
+        output = self._api.attach(container, stream=True)
+        self._api.start(container)
+        started = time.monotonic()
+        threading.Thread(target=stop_when_due, daemon=True).start()
+        try:
+            with cancellation.calling(over.set):
+                for chunk in output:
+                    log.write(chunk)
+                exit_code = self._api.wait(container)["StatusCode"]
+        finally:
+            over.set()
+        out_of_memory = exit_code != 0 and self._api.inspect_container(container)["State"]["OOMKilled"]
+        return Outcome(exit_code, time.monotonic() - started, timed_out.is_set(), out_of_memory)
+
+    def _snapshot(self, container: str, name: str) -> str | None:
+        """Replaces the job's earlier snapshot. A verdict matters more than this, so it may fail quietly."""
+        repository = f"{SNAPSHOTS}/{self._store.id}"
+        with suppress(InfrastructureError), engine_errors("cannot keep the container"):
+            self._engine.remove_image(f"{repository}:{name}")
+            return str(self._api.commit(container, repository, name)["Id"])
+        return None

@@ -1,0 +1,113 @@
+"""The user's files, found by their patterns and pinned to the bytes they have when a run starts."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from wcmatch import glob
+
+from orchestrator.core.errors import suggest
+from orchestrator.core.hashing import file_digest
+from orchestrator.core.results import File
+from orchestrator.plan.jobs import InputRecipe
+from orchestrator.store.blobs import Blobs, read_chunks
+
+MAX_FILES = 200_000
+
+
+class BadInputError(Exception):
+    """A message that still needs its place in the matrix file."""
+
+
+def fixed_prefix(pattern: str) -> PurePosixPath:
+    """The leading parts of a pattern that hold no wildcard."""
+    parts = PurePosixPath(pattern).parts
+    return PurePosixPath(*parts[: next((at for at, part in enumerate(parts) if set(part) & set("*?[")), len(parts))])
+
+
+class Inputs:
+    """With `blobs`, each file is also copied there, so that edits during a run can't mix into it."""
+
+    def __init__(self, home: Path, blobs: Blobs | None) -> None:
+        self.home = home.resolve()
+        self._blobs = blobs
+        self._pinned: dict[Path, File] = {}
+        self._found: dict[tuple[InputRecipe, Path], list[File]] = {}
+
+    def pin(self, path: Path, name: str) -> File:
+        if path not in self._pinned:
+            try:
+                self._pinned[path] = self._read(path)
+            except OSError as error:
+                raise BadInputError(f"cannot read or store {path}: {error.strerror}") from None
+        file = self._pinned[path]
+        return File(name, file.sha256, file.size, file.executable)
+
+    def _read(self, path: Path) -> File:
+        status = path.stat()
+        if not path.is_file():
+            raise BadInputError(f"{path} is not a regular file; leave it out")
+        file = File(path.name, file_digest(path), status.st_size, bool(status.st_mode & 0o100))
+        if self._blobs and not self._blobs.has(file):
+            return self._blobs.add(file.path, read_chunks(path), executable=file.executable)
+        return file
+
+    def find(self, recipe: InputRecipe, folder: Path) -> list[File]:
+        """The files under the names they get in a step's directory. `folder` holds the matrix file."""
+        if (recipe, folder) not in self._found:
+            bases = [Path.cwd(), folder] if recipe.from_command_line else [folder]
+            whole = "," not in recipe.pattern or any(_matches(recipe.pattern, base) for base in bases)
+            patterns = [recipe.pattern] if whole else [part.strip() for part in recipe.pattern.split(",")]
+            self._found[recipe, folder] = [
+                self.pin(path, name)
+                for pattern in filter(None, patterns)
+                for name, path in self._named(os.path.expanduser(pattern), recipe.to, bases)
+            ]
+        return self._found[recipe, folder]
+
+    def _named(self, pattern: str, to: str | None, bases: list[Path]) -> list[tuple[str, Path]]:
+        base = next((base for base in bases if _matches(pattern, base)), bases[0])
+        prefix = PurePosixPath(pattern) if os.path.exists(base / pattern) else fixed_prefix(pattern)
+        named = []
+        for match in map(PurePosixPath, _matches(pattern, base)):
+            if to is not None or match.is_absolute():
+                keeps_own_name = match == prefix and (to is None or not (base / match).is_dir())
+                name = PurePosixPath(to or "", match.name if keeps_own_name else match.relative_to(prefix))
+            else:
+                name = match
+            within = PurePosixPath(*(part for part in PurePosixPath(os.path.normpath(name)).parts if part != ".."))
+            for below, path in self._files(base / match, PurePosixPath(), ()):
+                named.append((str(within / below), path))
+                if len(named) > MAX_FILES:
+                    raise BadInputError(f"'{pattern}' holds over {MAX_FILES:,} files; pack them into an archive")
+        if not named:
+            parent = base / PurePosixPath(pattern).parent
+            hint = (
+                suggest(PurePosixPath(pattern).name, os.listdir(parent))
+                if os.access(parent, os.R_OK) and parent.is_dir()
+                else ""
+            )
+            where = "" if os.path.isabs(pattern) else f" in {' or '.join(dict.fromkeys(map(str, bases)))}"
+            raise BadInputError(f"no file matches '{pattern}'{where}{hint or '; check the path'}")
+        return named
+
+    def _files(self, path: Path, name: PurePosixPath, above: tuple[Path, ...]) -> Iterator[tuple[PurePosixPath, Path]]:
+        real = Path(os.path.realpath(path))
+        if real.is_relative_to(self.home) or real in above:
+            return
+        if not os.path.isdir(path):
+            yield name, path
+            return
+        try:
+            children = sorted(os.listdir(path))
+        except OSError as error:
+            raise BadInputError(f"cannot read {path}: {error.strerror}") from None
+        for child in children:
+            if child != ".git":
+                yield from self._files(path / child, name / child, (*above, real))
+
+
+def _matches(pattern: str, base: Path) -> list[str]:
+    if os.path.exists(base / pattern):
+        return [pattern]
+    return sorted(glob.glob(pattern, flags=glob.GLOBSTAR, root_dir=base))

@@ -1,0 +1,47 @@
+"""What it takes to run one command, and how it went: the same for processes and containers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from orchestrator.core.results import Command, File
+from orchestrator.plan.jobs import OutputRecipe
+from orchestrator.runtime.machine import Capacity
+from orchestrator.runtime.outputs import Harvest
+
+BASH = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c")
+GRACE_SECONDS = 2
+"""Between asking a command to end and killing it."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: Command
+    files: Sequence[File] = ()
+    outputs: Sequence[OutputRecipe] = ()
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    timeout: float | None = None
+    snapshot: str | None = None
+    """The name under which to keep the step's files if it fails."""
+
+    def cpus(self, capacity: Capacity) -> float:
+        return min(self.command.cpus or capacity.cpus, capacity.cpus)
+
+    def environment(self, capacity: Capacity, caches: Mapping[str, str]) -> dict[str, str]:
+        """The step's own variables. `caches` has each cache's path as the step sees it."""
+        paths = {f"MATRIX_CACHE_{name.replace('-', '_').upper()}": path for name, path in caches.items()}
+        return {"MATRIX_CPUS": str(math.ceil(self.cpus(capacity))), **paths, **self.command.env}
+
+
+@dataclass
+class Outcome:
+    exit_code: int
+    seconds: float
+    timed_out: bool = False
+    out_of_memory: bool = False
+    harvest: Harvest = field(default_factory=Harvest)
+    snapshot: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0 and not self.timed_out and not self.harvest.faults

@@ -1,0 +1,89 @@
+"""A step as a local process, in a fresh directory of its own."""
+
+import os
+import shutil
+import stat
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from orchestrator.core.cancellation import Cancellation
+from orchestrator.runtime import machine, network
+from orchestrator.runtime.launch import BASH, Launch, Outcome
+from orchestrator.runtime.log import Log
+from orchestrator.runtime.outputs import Entry, collect
+from orchestrator.runtime.process import run_process, shell_exit_code
+from orchestrator.store.blobs import read_chunks
+from orchestrator.store.store import Store, remove_tree
+
+
+class LocalDirectory:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.root = PurePosixPath(folder)
+
+    def link_target(self, path: PurePosixPath) -> str | None:
+        return os.readlink(self._folder / path) if os.path.islink(self._folder / path) else None
+
+    def entries(self, path: PurePosixPath) -> Iterator[Entry]:
+        real = self._folder / path
+        if not os.path.lexists(real):
+            return
+        mode = real.lstat().st_mode
+        if stat.S_ISDIR(mode):
+            for name in sorted(os.listdir(real)):
+                yield from self.entries(path / name)
+        elif stat.S_ISREG(mode):
+            yield Entry(path, partial(read_chunks, real), bool(mode & stat.S_IXUSR))
+        else:
+            yield Entry(path, same_as=path if stat.S_ISLNK(mode) else None)
+
+
+class LocalRuntime:
+    def __init__(self, store: Store, scratch: Path) -> None:
+        self._store = store
+        self._scratch = scratch
+        self._inherited = machine.inherited_environment() | network.host_settings()
+        self._inherited |= {name: os.environ[name] for name in ["TMPDIR"] if name in os.environ}
+        self.capacity = machine.capacity()
+
+    def run(self, launch: Launch, log: Log, cancellation: Cancellation) -> Outcome:
+        with self._directory(launch) as folder:
+            arguments = [*BASH, launch.command.script]
+            outcome = run_process(arguments, folder, self._environment(launch), log.write, cancellation, launch.timeout)
+            outcome.harvest = collect(LocalDirectory(folder), launch.outputs, self._store.blobs)
+            if launch.snapshot and not outcome.passed and folder.is_dir():
+                kept = self._store.snapshots / f"{launch.snapshot}-{folder.name}"
+                for earlier in self._store.snapshots.glob(f"{launch.snapshot}-*"):
+                    remove_tree(earlier)
+                folder.rename(kept)
+                outcome.snapshot = kept.name
+            return outcome
+
+    def has_snapshot(self, snapshot: str) -> bool:
+        return (self._store.snapshots / snapshot).is_dir()
+
+    def shell(self, launch: Launch, snapshot: str | None, arguments: Sequence[str]) -> int:
+        with self._directory(launch) as folder:
+            if snapshot:
+                shutil.copytree(self._store.snapshots / snapshot, folder, symlinks=True, dirs_exist_ok=True)
+            return shell_exit_code(subprocess.call(arguments, cwd=folder, env=self._environment(launch)))
+
+    @contextmanager
+    def _directory(self, launch: Launch) -> Iterator[Path]:
+        folder = Path(tempfile.mkdtemp(dir=self._scratch, prefix=""))
+        try:
+            for file in launch.files:
+                self._store.blobs.copy(file, folder / file.path)
+            yield folder
+        finally:
+            remove_tree(folder)
+
+    def _environment(self, launch: Launch) -> dict[str, str]:
+        caches = {name: str(self._store.caches / name) for name in launch.command.caches}
+        for path in caches.values():
+            os.makedirs(path, exist_ok=True)
+        return {**self._inherited, **launch.environment(self.capacity, caches), **launch.secrets}

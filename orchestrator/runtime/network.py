@@ -1,0 +1,51 @@
+"""The host's proxy and certificate settings, which builders need as much as the host does."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy")
+_CA_VARIABLES = (
+    "SSL_CERT_FILE",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "PIP_CERT",
+    "GIT_SSL_CAINFO",
+    "NODE_EXTRA_CA_CERTS",
+)
+# A folder for a company's own authorities, and the bundle that the system merges them into.
+_SYSTEM_BUNDLES = {
+    "/usr/local/share/ca-certificates": "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/ca-trust/source/anchors": "/etc/pki/tls/certs/ca-bundle.crt",
+}
+CA_IN_CONTAINERS = "/etc/matrix-ca.crt"
+CA_ENVIRONMENT = dict.fromkeys(_CA_VARIABLES, CA_IN_CONTAINERS)
+
+
+def proxies() -> dict[str, str]:
+    """In both letter cases, since tools disagree on which they read."""
+    found = {name: os.environ.get(name) or os.environ.get(name.upper()) for name in _PROXY_VARIABLES}
+    return {spelling: value for name, value in found.items() if value for spelling in (name, name.upper())}
+
+
+def proxy_passwords() -> list[str]:
+    found = [match[1] for url in proxies().values() if (match := re.match(r"(?:\w+://)?[^:/]*:(.+)@", url))]
+    return found + [unquote(password) for password in found]
+
+
+def proxy_is_on_loopback() -> bool:
+    urls = [url for name, url in proxies().items() if name.lower() != "no_proxy"]
+    return any(re.search(r"(^|[/@])(localhost|127\.[\d.]+|\[::1\])([:/]|$)", url) for url in urls)
+
+
+def ca_bundle() -> Path | None:
+    """The host's certificate authorities, if they are not just the usual ones."""
+    named = [os.environ.get(name, "") for name in _CA_VARIABLES if name != "NODE_EXTRA_CA_CERTS"]
+    merged = [bundle for folder, bundle in _SYSTEM_BUNDLES.items() if os.access(folder, os.R_OK) and os.listdir(folder)]
+    return next((Path(path) for path in named + merged if os.path.isfile(path) and os.access(path, os.R_OK)), None)
+
+
+def host_settings() -> dict[str, str]:
+    """For a process on this machine."""
+    return proxies() | {name: os.environ[name] for name in (*_CA_VARIABLES, "SSL_CERT_DIR") if name in os.environ}

@@ -1,0 +1,88 @@
+"""Runs a program on this machine, and leaves none of its children behind."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.hashing import CHUNK
+from orchestrator.runtime.launch import GRACE_SECONDS, Outcome
+
+_POLL_SECONDS = 0.05
+
+
+def run_process(
+    arguments: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str],
+    write: Callable[[bytes], None],
+    cancellation: Cancellation,
+    timeout: float | None = None,
+    grace: float = GRACE_SECONDS,
+) -> Outcome:
+    started = time.monotonic()
+    deadline = started + (timeout or float("inf"))
+    with subprocess.Popen(
+        arguments,
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        strays: list[psutil.Process] = []
+        try:
+            ended = _pump(process, write, lambda: cancellation.requested or time.monotonic() > deadline)
+            if not ended:
+                # Children that left the process group can only be found while their parent lives.
+                with suppress(psutil.Error):
+                    strays = psutil.Process(process.pid).children(recursive=True)
+                _signal(process, strays, signal.SIGTERM)
+                deadline = time.monotonic() + grace
+                _pump(process, write, lambda: time.monotonic() > deadline)
+        finally:
+            _signal(process, strays, signal.SIGKILL)
+    cancellation.check()
+    return Outcome(shell_exit_code(process.returncode), time.monotonic() - started, timed_out=not ended)
+
+
+def shell_exit_code(returncode: int) -> int:
+    """Python reports death by a signal as a negative number."""
+    return returncode if returncode >= 0 else 128 - returncode
+
+
+def _signal(process: subprocess.Popen[bytes], strays: list[psutil.Process], number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+    for stray in strays:
+        with suppress(psutil.Error):
+            stray.send_signal(number)
+
+
+def _pump(process: subprocess.Popen[bytes], write: Callable[[bytes], None], give_up: Callable[[], bool]) -> bool:
+    """Copies output until the process ends, even if a child still holds the pipe. False if it gave up first."""
+    assert process.stdout
+    pipe = process.stdout.fileno()
+    with selectors.DefaultSelector() as selector:
+        selector.register(pipe, selectors.EVENT_READ)
+        while not give_up():
+            ended = process.poll() is not None
+            # One read takes all that a pipe can hold, so nothing of an ended process is left in it.
+            if selector.select(0 if ended else _POLL_SECONDS):
+                if chunk := os.read(pipe, CHUNK):
+                    write(chunk)
+                else:
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(_POLL_SECONDS)
+                        return True
+            if ended:
+                return True
+    return False

@@ -1,0 +1,1 @@
+"""The matrix file as validated, frozen models."""

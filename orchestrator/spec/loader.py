@@ -1,0 +1,96 @@
+"""Reads a matrix file, and reports all of its errors at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from orchestrator.core.errors import InputError, Problem, suggest
+from orchestrator.core.versions import same_version
+from orchestrator.spec.checks import Vocabulary, cross_check, scope_of
+from orchestrator.spec.conditions import Condition
+from orchestrator.spec.document import Document, Location, read_documents
+from orchestrator.spec.matrix import Matrix
+from orchestrator.spec.messages import at, describe, near_key
+
+MAX_PROBLEMS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A valid matrix, with the document that can place later complaints."""
+
+    matrix: Matrix
+    document: Document
+
+    def problem(self, location: Location, message: str, lines_down: int | None = None) -> Problem:
+        return self.document.problem(location, at(location, message), lines_down)
+
+
+def load(path: Path, signatures: Vocabulary) -> list[Source]:
+    documents, problems = read_documents(path)
+    if not documents:
+        problems.append(Problem("the file is empty; a matrix needs 'axes' and 'steps'", str(path), 1))
+    sources: dict[str, Source] = {}
+    for document in documents:
+        if len(problems) > MAX_PROBLEMS:
+            break
+        matrix = _validate(document, signatures, problems)
+        if matrix is None:
+            continue
+        matrix = matrix.model_copy(update={"name": matrix.name or path.stem})
+        if matrix.name in sources:
+            message = f"an earlier matrix is named '{matrix.name}' too; give each one its own 'name'"
+            problems.append(document.problem(["name"], message))
+        sources[matrix.name] = Source(matrix, document)
+    if problems:
+        raise InputError(*problems)
+    return list(sources.values())
+
+
+def _validate(document: Document, signatures: Vocabulary, problems: list[Problem]) -> Matrix | None:
+    if not isinstance(document.root.value, dict):
+        problems.append(document.problem([], "expected a mapping with keys such as 'axes' and 'steps'"))
+        return None
+    data = {key: value for key, value in document.root.value.items() if not key.startswith("x-")}
+    scope = scope_of(data)
+    for _, (place, text) in zip(range(MAX_PROBLEMS), cross_check(data, scope, signatures), strict=False):
+        problems.append(document.problem(place, at(place, text)))
+    try:
+        return Matrix.model_validate(data, context=scope)
+    except ValidationError as failure:
+        errors = failure.errors(include_url=False)[:MAX_PROBLEMS]
+    # A misspelled key is one fault, though it also leaves the right key missing.
+    hints = [(error["loc"][:-1], near_key(error)) for error in errors if error["type"] == "extra_forbidden"]
+    for error in errors:
+        if error["type"] != "missing" or (error["loc"][:-1], f"; did you mean '{error['loc'][-1]}'?") not in hints:
+            problems.append(document.problem(error["loc"], describe(error), error.get("ctx", {}).get("lines_down")))
+    return None
+
+
+def warnings(source: Source) -> Iterator[Problem]:
+    """Values that no cell has. GitHub accepts those, but they are more often slips than meant."""
+    matrix = source.matrix
+    known = {axis: [item.value for item in values] for axis, values in matrix.axes.items()}
+    for entry in matrix.include:
+        for name, value in entry.items():
+            known.setdefault(name, []).append(value)
+    for location, condition in _conditions(matrix):
+        for comparison in condition.comparisons():
+            values = known.get(comparison.name)
+            if values is None or comparison.relation not in ("is", "in"):
+                continue
+            for operand in filter(None, comparison.operands):
+                near = comparison.relation == "in" and any(same_version(operand, value) for value in values)
+                if not near and operand not in values:
+                    message = f"{comparison.name} is never '{operand}'{suggest(operand, values)}"
+                    yield source.problem(location, message)
+
+
+def _conditions(matrix: Matrix) -> Iterator[tuple[Location, Condition]]:
+    yield from ((("exclude", index), condition) for index, condition in enumerate(matrix.exclude))
+    yield from ((("steps", index, "if"), step.if_) for index, step in enumerate(matrix.steps))
+    yield from ((("expect", index, "when"), entry.when) for index, entry in enumerate(matrix.expect))
+    for name, selectors in matrix.profiles.items():
+        yield from ((("profiles", name, index), selector) for index, selector in enumerate(selectors))

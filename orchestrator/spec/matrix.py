@@ -1,0 +1,106 @@
+"""One matrix: a document of the matrix file."""
+
+from collections import Counter
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from orchestrator.spec.conditions import ALWAYS
+from orchestrator.spec.fields import Exclusion, Model, Name, Selector, Text, listed, shaped_like, short_for
+from orchestrator.spec.step import Step
+
+MAX_AXES = 200
+MAX_STEPS = 100
+MAX_STRENGTH = 4
+
+
+class AxisValue(Model):
+    """A value with settings of its own, which steps use as ${{ axis.setting }}."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Text]
+
+    value: Text
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return self.__pydantic_extra__
+
+
+class Expectation(Model):
+    """A known failure. Further keys are captured fields, such as symbol, and may hold * and ?."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Text]
+
+    signature: str
+    when: Selector = ALWAYS
+    """The cells that must fail."""
+    step: Text | None = None
+    """The step that must fail first."""
+    reason: Text | None = None
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return self.__pydantic_extra__
+
+
+def _distinct(values: tuple[AxisValue, ...]) -> tuple[AxisValue, ...]:
+    if not values:
+        raise ValueError("an axis needs at least one value")
+    if repeated := [value for value, times in Counter(item.value for item in values).items() if times > 1]:
+        raise ValueError(f"the value '{repeated[0]}' is repeated; keep one of them")
+    return values
+
+
+def parse_cover(value: Any) -> int | None:
+    """None stands for `all`."""
+    if str(value) not in ["all", *map(str, range(1, MAX_STRENGTH + 1))]:
+        raise ValueError(f"'{value}' is no coverage; write all, 2 for every pair of values, or 3 for every triple")
+    return None if value == "all" else int(value)
+
+
+def _profile(value: Any) -> Any:
+    return ["true"] if value == "all" else listed(value)
+
+
+def _param(value: Any) -> Any:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ",".join(value)
+    return "" if value is None else value
+
+
+_AxisValue = Annotated[AxisValue, BeforeValidator(short_for("value"), json_schema_input_type=Text | AxisValue)]
+_Param = Annotated[str, BeforeValidator(_param, json_schema_input_type=Text | list[Text] | None)]
+_Profile = Annotated[tuple[Selector, ...], BeforeValidator(_profile, json_schema_input_type=Selector | list[Selector])]
+
+
+class Matrix(Model):
+    """A build matrix for the `matrix` orchestrator."""
+
+    model_config = ConfigDict(json_schema_extra={"patternProperties": {"^x-": {}}})
+
+    name: Annotated[Text, shaped_like(r"[^\x00-\x1f]{1,100}", "a name: one line of at most 100 characters")] = ""
+    """By default, the file's name."""
+    params: dict[Name, _Param] = Field(default_factory=dict)
+    """Defaults that --set overrides."""
+    axes: dict[Name, Annotated[tuple[_AxisValue, ...], AfterValidator(_distinct)]] = Field(
+        default_factory=dict, max_length=MAX_AXES
+    )
+    """Each combination of values is a cell."""
+    exclude: tuple[Exclusion, ...] = ()
+    """Cells to leave out: mappings as in GitHub Actions, or conditions."""
+    include: tuple[Annotated[dict[Name, Text], Field(min_length=1)], ...] = ()
+    """As in GitHub Actions: each entry extends the cells that it matches, or adds one."""
+    cover: Annotated[int | None, PlainValidator(parse_cover, json_schema_input_type=int | str)] = None
+    """all, or 2 for every pair of values, 3 for every triple."""
+    profiles: dict[Text, _Profile] = Field(default_factory=dict)
+    """Named selections of cells. The one named default applies without --profile."""
+    steps: tuple[Step, ...] = Field(max_length=MAX_STEPS)
+    """Run in order, in each cell."""
+    expect: tuple[Expectation, ...] = ()
+    """Known failures: these cells must fail, and in this way."""
+    fail_fast: bool = False
+    """Whether the first surprise cancels the other cells."""
+    max_parallel: Annotated[int, Field(ge=1)] | None = None
+    """The most jobs of this matrix at a time."""

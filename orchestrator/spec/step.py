@@ -1,0 +1,134 @@
+"""A step of the matrix file. The docstrings of fields become the JSON Schema's descriptions."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from orchestrator.spec.conditions import ALWAYS
+from orchestrator.spec.fields import (
+    Duration,
+    Model,
+    Selector,
+    Size,
+    Template,
+    Text,
+    Variable,
+    listed,
+    shaped_like,
+    short_for,
+)
+
+SMALLEST_MEMORY = 6 << 20  # Docker refuses less.
+
+
+class Image(Model):
+    """An image by its name, or one to build."""
+
+    name: Template | None = None
+    """An existing image, such as debian:12."""
+    build: Template | None = None
+    """The folder to build from."""
+    file: Template = "Dockerfile"
+    """The Dockerfile, relative to that folder."""
+    target: Template | None = None
+    """The stage to build."""
+    args: dict[Variable, Template] = Field(default_factory=dict)
+    """Build arguments."""
+
+
+class Input(Model):
+    from_: Template
+    """A file, folder or glob; or several, parted by commas."""
+    to: Template | None = None
+    """The folder of the step's directory that receives them."""
+
+
+class Output(Model):
+    path: Template
+    """A file, folder or glob in the step's directory."""
+    optional: bool = False
+    """Whether the step may pass without it."""
+
+
+class Download(Model):
+    url: Template
+    mirrors: tuple[Template, ...] = ()
+    """Tried in order when the URL fails."""
+    sha256: Template | None = None
+    """Without it, the file is fetched again in each run."""
+    to: Template | None = None
+    """Its path in the step's directory; by default, the URL's last part."""
+
+
+def _enough_memory(size: int) -> int:
+    if size < SMALLEST_MEMORY:
+        raise ValueError("no container starts with less than 6M")
+    return size
+
+
+class Resources(Model):
+    cpus: Annotated[float, Field(ge=0.01, le=1e6)] | None = None
+    """CPUs to reserve, and a container's limit. A smaller machine gives all that it has."""
+    memory: Annotated[Size, AfterValidator(_enough_memory)] | None = None
+    """Memory to reserve, and a container's limit, such as 16G. A smaller machine skips the step."""
+
+
+def _cache_paths(value: Any) -> Any:
+    names = listed(value)
+    return dict.fromkeys(names) if all(isinstance(name, str) for name in names) else value
+
+
+StepName = Annotated[Text, shaped_like(r"[^\x00-\x1f]{1,100}", "a step's name: one line of at most 100 characters")]
+CacheName = Annotated[str, shaped_like(r"[a-z0-9][a-z0-9_-]{0,63}", "a cache's name: use a-z, digits, _ and -")]
+MountPath = Annotated[str, shaped_like(r"/[^\x00-\x1f]*[^/]", "an absolute path in the container, such as /ccache")]
+_Image = Annotated[Image, BeforeValidator(short_for("name"), json_schema_input_type=str | Image)]
+_Input = Annotated[Input, BeforeValidator(short_for("from"), json_schema_input_type=str | Input)]
+_Output = Annotated[Output, BeforeValidator(short_for("path"), json_schema_input_type=str | Output)]
+_Download = Annotated[Download, BeforeValidator(short_for("url"), json_schema_input_type=str | Download)]
+
+
+def _one_or_more(item: Any) -> BeforeValidator:
+    return BeforeValidator(listed, json_schema_input_type=item | list[item])
+
+
+class Step(Model):
+    name: StepName
+    run: Template
+    """The script, for bash -eo pipefail."""
+    image: _Image | None = None
+    """The container to run in. Without one, the step is a local process."""
+    if_: Selector = ALWAYS
+    """The cells that have this step."""
+    requires: Annotated[tuple[Template, ...], _one_or_more(str)] = ()
+    """Capabilities without which the step is skipped."""
+    needs: Annotated[tuple[Text, ...], _one_or_more(str)] | None = None
+    """The earlier steps whose outputs it receives; by default, all of them."""
+    inputs: Annotated[tuple[_Input, ...], _one_or_more(_Input)] = ()
+    """Files to copy into the step's directory."""
+    downloads: Annotated[tuple[_Download, ...], _one_or_more(_Download)] = ()
+    """Files to fetch into the step's directory, once for all cells."""
+    outputs: Annotated[tuple[_Output, ...], _one_or_more(_Output)] = ()
+    """Files to keep, and to hand to later steps."""
+    env: dict[Variable, Template] = Field(default_factory=dict)
+    secrets: Annotated[tuple[Variable, ...], _one_or_more(str)] = ()
+    """Variables to take from matrix's own environment, and to mask in logs."""
+    caches: Annotated[
+        dict[CacheName, MountPath | None],
+        BeforeValidator(_cache_paths, json_schema_input_type=str | list[str] | dict[str, str | None]),
+    ] = Field(default_factory=dict)
+    """Folders that outlive the job: names, or names with a path in the container."""
+    versions: dict[str, Template] = Field(default_factory=dict)
+    """Tools to record in the result, each with a command that prints its version."""
+    timeout: Duration | None = None
+    """Such as 90s, 20m or 4h."""
+    resources: Resources = Resources()
+    retries: Annotated[int, Field(ge=0, le=20)] | None = None
+    """Further attempts after a passing infrastructure fault (2 unless set); once set, after an unknown cause too."""
+    network: bool = True
+    """false cuts the container off."""
+    cache: bool | None = None
+    """Whether a result may be reused: true unless the step has secrets."""
+    snapshot: bool = True
+    """Whether to keep a failed container's files for `matrix shell`."""
+    continue_: bool = False
+    """Whether later steps run after this one fails."""

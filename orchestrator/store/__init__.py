@@ -1,0 +1,1 @@
+"""Runs in SQLite; logs and outputs by content hash."""

@@ -1,0 +1,53 @@
+"""Results by the hash of everything that went into them."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from orchestrator.core.results import JobResult
+from orchestrator.store.blobs import Blobs
+from orchestrator.store.database import Database
+from orchestrator.store.records import decode, decode_all, encode
+
+
+@dataclass(frozen=True)
+class Entry:
+    result: JobResult
+    created: float
+
+
+class Cache:
+    def __init__(self, database: Database, blobs: Blobs) -> None:
+        self._database = database
+        self._blobs = blobs
+
+    def get(self, key: str) -> Entry | None:
+        """The entry, unless it or one of its files is damaged."""
+        for text, created in self._database.query("SELECT result, created FROM cache WHERE key = ?", key):
+            try:
+                result = decode(text)
+            except ValueError:
+                return None
+            if all(self._blobs.has(file) for file in (*result.outputs, result.log) if file):
+                return Entry(result, created)
+        return None
+
+    def commit(self, key: str, result: JobResult) -> JobResult:
+        """Returns the result that stands, which is the first one committed."""
+        now = time.time()
+        self._database.query("INSERT OR IGNORE INTO cache VALUES (?, ?, ?, ?)", key, encode(result), now, now)
+        standing = self.get(key)
+        # A failure that was just seen is never hidden behind another run's pass, nor the reverse.
+        return standing.result if standing and standing.result.status is result.status else result
+
+    def touch(self, key: str) -> None:
+        self._database.query("UPDATE cache SET used = ? WHERE key = ?", time.time(), key)
+
+    def forget(self, key: str) -> None:
+        self._database.query("DELETE FROM cache WHERE key = ?", key)
+
+    def results(self, used_since: float) -> Iterator[JobResult]:
+        return decode_all(self._database.query("SELECT result FROM cache WHERE used >= ?", used_since))
+
+    def expire(self, used_before: float) -> None:
+        self._database.query("DELETE FROM cache WHERE used < ?", used_before)

@@ -1,0 +1,87 @@
+"""The SQLite file, and the version of the store's format."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from orchestrator.core.errors import InfrastructureError, InputError
+
+# Entry n brings a store from format n to n + 1. Released entries never change.
+_MIGRATIONS = [
+    [
+        """CREATE TABLE runs (
+            number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, request TEXT NOT NULL, file TEXT NOT NULL,
+            directory TEXT NOT NULL, arguments TEXT NOT NULL, started REAL NOT NULL, finished REAL,
+            exit_code INTEGER)""",
+        """CREATE TABLE cells (
+            run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, id TEXT NOT NULL, position INTEGER NOT NULL,
+            matrix TEXT NOT NULL, axes TEXT NOT NULL, status TEXT NOT NULL, reason TEXT, steps TEXT NOT NULL,
+            PRIMARY KEY (run, id))""",
+        """CREATE TABLE jobs (
+            run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, key TEXT NOT NULL, result TEXT NOT NULL,
+            PRIMARY KEY (run, key))""",
+        "CREATE TABLE cache (key TEXT PRIMARY KEY, result TEXT NOT NULL, created REAL NOT NULL, used REAL NOT NULL)",
+        "CREATE TABLE notes (kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, key))",
+    ],
+]
+FORMAT = len(_MIGRATIONS)
+
+
+class Database:
+    """One connection, which threads take turns on. Other processes may use the same file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.RLock()
+        with self._guarded():
+            self._connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+        if self._format() < FORMAT:
+            self._migrate()
+        self.query("PRAGMA synchronous = NORMAL")
+        self.query("PRAGMA foreign_keys = ON")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def query(self, statement: str, *arguments: object) -> list[Any]:
+        with self._guarded():
+            return self._connection.execute(statement, arguments).fetchall()
+
+    def insert(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._guarded():
+            self._connection.executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._guarded(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _format(self) -> int:
+        [(found,)] = self.query("PRAGMA user_version")
+        if found > FORMAT:
+            raise InputError(
+                f"{self._path.parent} was written by a newer matrix (format {found}; this one reads up to {FORMAT}); "
+                "upgrade matrix, or set MATRIX_HOME to another folder"
+            )
+        return int(found)
+
+    def _migrate(self) -> None:
+        self.query("PRAGMA journal_mode = WAL")
+        with self.transaction():
+            for migration in _MIGRATIONS[self._format() :]:
+                for statement in migration:
+                    self.query(statement)
+            self.query(f"PRAGMA user_version = {FORMAT}")
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except sqlite3.Error as error:
+            advice = "check the disk and the folder's permissions, or set MATRIX_HOME to another folder"
+            raise InfrastructureError(f"cannot use {self._path}: {error}; {advice}", "infra.machine") from None

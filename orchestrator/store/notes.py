@@ -1,0 +1,28 @@
+"""What a store remembers beside results: past times, tool versions, and the images that it made."""
+
+import json
+from typing import Any
+
+from orchestrator.store.database import Database
+
+
+class Notes:
+    """JSON values of one kind, by key."""
+
+    def __init__(self, database: Database, kind: str) -> None:
+        self._database = database
+        self._kind = kind
+
+    def get(self, key: str) -> Any:
+        rows = self._database.query("SELECT value FROM notes WHERE kind = ? AND key = ?", self._kind, key)
+        return json.loads(rows[0][0]) if rows else None
+
+    def set(self, key: str, value: object) -> None:
+        self._database.query("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", self._kind, key, json.dumps(value))
+
+    def remove(self, key: str) -> None:
+        self._database.query("DELETE FROM notes WHERE kind = ? AND key = ?", self._kind, key)
+
+    def all(self) -> dict[str, Any]:
+        rows = self._database.query("SELECT key, value FROM notes WHERE kind = ?", self._kind)
+        return {key: json.loads(value) for key, value in rows}

@@ -1,0 +1,132 @@
+"""The journal of runs. It is written as events arrive, so a killed run leaves what it had finished."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from orchestrator.core.events import CellFinished, Event, JobFinished, RunStarted
+from orchestrator.core.results import CellResult, JobResult, RunResult, StepResult
+from orchestrator.core.status import ExitCode, Status
+from orchestrator.store.database import Database
+from orchestrator.store.records import decode, decode_all, encode
+
+
+class Runs:
+    def __init__(self, database: Database, is_live: Callable[[str], bool]) -> None:
+        self._database = database
+        self._is_live = is_live
+
+    def all(self) -> list[RunResult]:
+        """Newest first, without their cells."""
+        columns = "id, file, directory, arguments, started, finished, exit_code"
+        return [
+            RunResult(run, json.loads(file), json.loads(directory), tuple(json.loads(arguments)), *rest)
+            for run, file, directory, arguments, *rest in self._database.query(
+                f"SELECT {columns} FROM runs ORDER BY number DESC"
+            )
+        ]
+
+    def with_cells(self, run: RunResult) -> RunResult:
+        unfinished = self._unfinished(run)
+        rows = self._database.query("SELECT key, result FROM jobs WHERE run = ?", run.id)
+        jobs = {key: decode(text) for key, text in rows}
+        cells = []
+        statement = "SELECT id, matrix, axes, status, reason, steps FROM cells WHERE run = ? ORDER BY position"
+        for cell, matrix, axes, status, reason, stored in self._database.query(statement, run.id):
+            steps = tuple(
+                StepResult(name, job, decode(own) if own else jobs.get(job, JobResult(unfinished)))
+                for name, job, own in json.loads(stored)
+            )
+            status = unfinished if status == Status.PENDING else Status(status)
+            cells.append(CellResult(cell, matrix, json.loads(axes), status, steps, json.loads(reason)))
+        return replace(run, cells=tuple(cells))
+
+    def tally(self, run: RunResult) -> dict[Status, int]:
+        rows = self._database.query("SELECT status, count(*) FROM cells WHERE run = ? GROUP BY status", run.id)
+        tally: dict[Status, int] = {}
+        for stored, cells in rows:
+            status = self._unfinished(run) if stored == Status.PENDING else Status(stored)
+            tally[status] = tally.get(status, 0) + cells
+        return tally
+
+    def _unfinished(self, run: RunResult) -> Status:
+        return Status.PENDING if self._is_live(run.id) else Status.CANCELLED
+
+    def unfinished_since(self, request: str) -> float | None:
+        """When the work began that the same request left unfinished, if it did."""
+        since = None
+        statement = "SELECT id, started, exit_code FROM runs WHERE request = ? ORDER BY number DESC"
+        for run, started, exit_code in self._database.query(statement, request):
+            if exit_code not in (None, ExitCode.INTERRUPTED) or self._is_live(run):
+                break
+            since = started
+        return since
+
+    def results(self, started_since: float) -> Iterator[JobResult]:
+        statement = "SELECT result FROM jobs JOIN runs ON runs.id = jobs.run WHERE started >= ?"
+        return decode_all(self._database.query(statement, started_since))
+
+    def expire(self, started_before: float) -> None:
+        self._database.query("DELETE FROM runs WHERE started < ?", started_before)
+
+    def journal(self, run: str, request: str) -> "Journal":
+        return Journal(self._database, run, request)
+
+
+class Journal:
+    """The listener that writes one run. Text is stored as JSON, which can hold any file name."""
+
+    def __init__(self, database: Database, run: str, request: str) -> None:
+        self._database = database
+        self._run = run
+        self._request = request
+        self._jobs: dict[str, JobResult] = {}
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, RunStarted):
+            self._begin(event.run)
+        elif isinstance(event, JobFinished):
+            self._jobs[event.job] = event.result
+            self._database.query("INSERT INTO jobs VALUES (?, ?, ?)", self._run, event.job, encode(event.result))
+        elif isinstance(event, CellFinished):
+            cell = event.cell
+            statement = "UPDATE cells SET status = ?, reason = ?, steps = ? WHERE run = ? AND id = ?"
+            self._database.query(
+                statement, cell.status.value, json.dumps(cell.reason), self._steps(cell), self._run, cell.id
+            )
+
+    def finish(self, exit_code: int) -> float:
+        now = time.time()
+        self._database.query("UPDATE runs SET finished = ?, exit_code = ? WHERE id = ?", now, exit_code, self._run)
+        return now
+
+    def _begin(self, run: RunResult) -> None:
+        with self._database.transaction():
+            self._database.query(
+                "INSERT INTO runs (id, request, file, directory, arguments, started) VALUES (?, ?, ?, ?, ?, ?)",
+                *(run.id, self._request, *map(json.dumps, (run.file, run.directory, run.arguments)), run.started),
+            )
+            self._database.insert(
+                "INSERT INTO cells VALUES (?, ?, ?, ?, ?, ?, 'null', ?)",
+                (
+                    (
+                        run.id,
+                        cell.id,
+                        position,
+                        cell.matrix,
+                        json.dumps(cell.axes),
+                        cell.status.value,
+                        self._steps(cell),
+                    )
+                    for position, cell in enumerate(run.cells)
+                ),
+            )
+
+    def _steps(self, cell: CellResult) -> str:
+        """A step points to its job's result, unless this cell never reached the job."""
+        return json.dumps([(step.name, step.job, self._own_result(step)) for step in cell.steps])
+
+    def _own_result(self, step: StepResult) -> str | None:
+        shared = step.result.status is Status.PENDING or step.result is self._jobs.get(step.job)
+        return None if shared else encode(step.result)
