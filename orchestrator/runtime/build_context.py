@@ -20,7 +20,6 @@ from orchestrator.runtime.inputs import BadInputError, Inputs
 from orchestrator.store.blobs import Blobs
 
 DOCKERFILE = ".matrix.Dockerfile"
-_CA_FILE = ".matrix-ca.crt"
 
 
 @dataclass(frozen=True)
@@ -48,27 +47,26 @@ class BuildContext:
         content = (self.dockerfile, repr(self.files), self.folders, self.links, self.recipe.args, self.recipe.target)
         return f"matrix/{self.name}:{digest(content, base_ids)[:16]}"
 
-    def archive(self, blobs: Blobs) -> Iterator[bytes]:
+    def archive(self, blobs: Blobs, ca_image: str | None) -> Iterator[bytes]:
         yield from (archives.folder(name, 0o755) for name in self.folders)
         yield from (archives.link(name, target) for name, target in self.links)
         for file in self.files:
             yield from archives.file(file.path, 0o755 if file.executable else 0o644, file.size, blobs.read(file))
         # The engine drops the Dockerfile that .dockerignore names, so that `COPY .` doesn't take it.
-        extras = {DOCKERFILE: self.dockerfile.encode(), ".dockerignore": f"{DOCKERFILE}\n.dockerignore\n".encode()}
-        if bundle := network.ca_bundle():
-            extras |= {DOCKERFILE: self._trusting_the_host().encode(), _CA_FILE: bundle.read_bytes()}
+        dockerfile = self._trusting(ca_image) if ca_image else self.dockerfile
+        extras = {DOCKERFILE: dockerfile.encode(), ".dockerignore": f"{DOCKERFILE}\n.dockerignore\n".encode()}
         for name, data in extras.items():
             yield from archives.file(name, 0o644, len(data), [data])
         yield archives.END
 
-    def _trusting_the_host(self) -> str:
+    def _trusting(self, ca_image: str) -> str:
         """Each stage gets the host's authorities. As ARGs, the settings don't outlast the build."""
         parser = _parse(self.dockerfile, self.recipe)
-        lines = list(parser.lines)
+        lines, bundle = list(parser.lines), network.CA_IN_CONTAINERS
         settings = " ".join(f"{name}={path}" for name, path in network.CA_ENVIRONMENT.items())
         for line in parser.structure:
             if line["instruction"] == "FROM":
-                lines[line["endline"]] += f"\nCOPY {_CA_FILE} {network.CA_IN_CONTAINERS}\nARG {settings}\n"
+                lines[line["endline"]] += f"\nCOPY --from={ca_image} {bundle} {bundle}\nARG {settings}\n"
         return "".join(lines)
 
 
@@ -85,7 +83,7 @@ def read_context(recipe: ImageRecipe, matrix_folder: Path, inputs: Inputs) -> Bu
         patterns = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
         if inputs.home.is_relative_to(folder):
             patterns.append(str(inputs.home.relative_to(folder)))
-        names = sorted(exclude_paths(str(folder), patterns, recipe.file) - {".dockerignore"})
+        names = sorted(exclude_paths(str(folder), patterns, DOCKERFILE) - {".dockerignore"})
     except OSError as error:
         raise BadInputError(f"cannot read {error.filename}: {error.strerror}; paths start at the matrix file") from None
     except UnicodeDecodeError:

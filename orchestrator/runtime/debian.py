@@ -19,13 +19,9 @@ _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 _UNMOUNT_SECONDS = 30
 
 
-def _tag_of(image: str) -> str | None:
-    match = re.fullmatch(r"(?:docker\.io/)?(?:library/)?debian(?::([\w-]+))?", image)
-    return (match[1] or "latest") if match else None
-
-
 def suite_of(image: str) -> str | None:
-    tag = (_tag_of(image) or "").removesuffix("-slim")
+    match = re.fullmatch(r"(?:docker\.io/)?(?:library/)?debian(?::(\w+)(?:-slim)?)?", image)
+    tag = (match[1] or "latest") if match else ""
     suite = _NUMBERED.get(tag, tag)
     return suite if suite in _SUITES else None
 
@@ -67,6 +63,6 @@ def _bootstrap(engine: Engine, image: str, scratch: Path, cancellation: Cancella
         raise InfrastructureError(f"cannot make {image} from the Debian archive ({errors[0]}); {advice}")
     with engine_errors(f"cannot import {image}"), tarball.open("rb") as data:
         changes = ['CMD ["bash"]', "LABEL matrix.origin=mmdebstrap"]
-        answer = engine.api.import_image_from_data(data, image.partition(":")[0], _tag_of(image), changes)
+        answer = engine.api.import_image_from_data(data, image, changes=changes)
     if not engine.image_id(image):
         raise InfrastructureError(f"cannot import {image}: {last_line(answer)}")

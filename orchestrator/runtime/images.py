@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -11,13 +12,15 @@ from docker.utils import parse_repository_tag
 
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.hashing import digest
 from orchestrator.core.results import Image
-from orchestrator.runtime import network
+from orchestrator.runtime import archives, network
 from orchestrator.runtime.build_context import DOCKERFILE, BuildContext
 from orchestrator.runtime.engine import Engine, engine_errors
 from orchestrator.store.blobs import Blobs
 
 Write = Callable[[bytes], None]
+_importing = threading.Lock()
 
 
 def existing(engine: Engine, wanted: str | BuildContext) -> Image | None:
@@ -49,7 +52,7 @@ def build(engine: Engine, context: BuildContext, blobs: Blobs, write: Write, can
     for base in context.bases:
         if not engine.image_id(base):
             pull(engine, base, write, cancellation)
-    tag = str(_tag(engine, context))
+    tag, ca_image = str(_tag(engine, context)), _ca_image(engine)
     containers: list[str] = []
 
     def watch(text: bytes) -> None:
@@ -58,7 +61,7 @@ def build(engine: Engine, context: BuildContext, blobs: Blobs, write: Write, can
 
     def request(api: Any) -> Any:
         return api.build(
-            fileobj=context.archive(blobs),
+            fileobj=context.archive(blobs, ca_image),
             custom_context=True,
             dockerfile=DOCKERFILE,
             tag=tag,
@@ -77,6 +80,19 @@ def build(engine: Engine, context: BuildContext, blobs: Blobs, write: Write, can
         if cancellation.requested and containers:
             engine.await_removal(containers[-1])
     return _arrived(engine, tag)
+
+
+def _ca_image(engine: Engine) -> str | None:
+    """An image that holds only the host's authorities. As a file of the context, `COPY .` would take them along."""
+    if not (bundle := network.ca_bundle()):
+        return None
+    data = bundle.read_bytes()
+    name = f"matrix/host-ca:{digest(data.hex())[:16]}"
+    with _importing, engine_errors("cannot pass on the host's certificates"):
+        if not engine.image_id(name):
+            archive = b"".join([*archives.file(network.CA_IN_CONTAINERS, 0o644, len(data), [data]), archives.END])
+            engine.api.import_image_from_data(archive, name)
+    return name
 
 
 def _arrived(engine: Engine, name: str) -> Image:

@@ -49,9 +49,7 @@ class _BadOutputError(Exception):
 
 def collect(directory: Directory, outputs: Sequence[OutputRecipe], blobs: Blobs) -> Harvest:
     collector = _Collector(directory, outputs, blobs)
-    prefixes = {fixed_prefix(output.pattern) for output in outputs}
-    # A wider walk doesn't follow links that no pattern names, so a prefix with folders gets its own.
-    for prefix in sorted(prefix for prefix in prefixes if len(prefix.parts) != 1 or PurePosixPath() not in prefixes):
+    for prefix in sorted({fixed_prefix(output.pattern) for output in outputs}):
         collector.walk(prefix, prefix, ())
     harvest = collector.harvest
     for output in outputs:

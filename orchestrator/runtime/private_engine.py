@@ -27,6 +27,8 @@ def address() -> str:
 
 
 def start(setup: Setup) -> Engine:
+    if would_disturb_another_daemon():
+        raise InfrastructureError(f"{_PROBLEM}, though a Docker daemon is running; point DOCKER_HOST at its socket")
     if not find_program("dockerd"):
         _install(setup)
     # Having set the engine up once is leave to start it again, as after a reboot.
@@ -39,6 +41,12 @@ def start(setup: Setup) -> Engine:
             setup.say(f"starting a private Docker engine at {address()}; '{command('clean', '--engine')}' stops it")
             _launch()
         return _await_answer()
+
+
+def would_disturb_another_daemon() -> bool:
+    """A daemon that starts without a bridge deletes docker0, whoever made it."""
+    names = (process.info["name"] for process in psutil.process_iter(["name"]))
+    return Path("/sys/class/net/docker0").exists() and "dockerd" in names
 
 
 def stop() -> bool:

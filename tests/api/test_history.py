@@ -1,0 +1,76 @@
+import os
+import pty
+import shlex
+
+import pytest
+
+from tests.helpers import BASE
+
+
+@pytest.fixture
+def ran(project):
+    project.write("given", "input\n")
+    project.result = project.run(
+        """
+        params: {word: default}
+        axes: {n: [1, 2, two words]}
+        profiles: {default: {n: 1}, full: all}
+        steps:
+          - {name: a, inputs: [given], run: "echo a ${{ n }} ${{ word }}"}
+          - {name: b, env: {E: e}, run: "echo b | tee half; [ ${{ n }} = 1 ]"}
+        """,
+        "--profile=full",
+        "--set=word=it's set",
+    )
+    return project
+
+
+def test_logs_by_id_or_by_values(ran):
+    cell = ran.result.cells[1]["id"]
+    assert ran.cli("logs", cell[:5]).out == "a 2 it's set\nb\n"
+    assert ran.cli("logs", "n=2", "--step", "b").out == "b\n"
+    ran.run()
+    assert ran.cli("logs", "n=1", "--step", "a").out == "a 1 default\n"
+    assert ran.cli("logs", "n=1", "--step", "a", "--run", ran.result.json["run"]).out == "a 1 it's set\n"
+    assert ran.cli("logs", cell).code == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "3 cells"),
+        ("zz", "no stored cell fits"),
+        ("nn=1", "did you mean 'n'"),
+        ("n=1 --step c", "a, b"),
+        ("--run x", "no run x"),
+    ],
+)
+def test_queries_that_fit_no_single_thing(ran, arguments, message):
+    result = ran.cli("logs", *arguments.split())
+    assert result.code == 2
+    assert message in result.err
+
+
+def test_the_recorded_command_builds_just_that_cell_again(ran):
+    cell = ran.result.cells[2]
+    again = ran.cli(*shlex.split(cell["reproduce"])[1:], "--json")
+    assert ([other["id"] for other in again.cells], again.built) == ([cell["id"]], ["a", "b"])
+    assert [step["job"] for step in again.steps] == [step["job"] for step in cell["steps"]]
+
+
+def test_a_shell_for_a_local_step(ran):
+    assert [ran.cli("shell", "n=2", "-c", "cat half; echo $E; rm half").out for _ in range(2)] == ["b\ne\n"] * 2
+    assert (
+        ran.cli("shell", "n=2", "--step", "a", "-c", 'cat given; bash -c "$MATRIX_SCRIPT"').out
+        == "input\na 2 it's set\n"
+    )
+
+
+def test_an_interactive_shell_in_a_container(docker):
+    docker.run(f"steps: [{{name: s, image: '{BASE}', run: 'echo 21 >half; false'}}]")
+    ours, theirs = pty.openpty()
+    process = docker.start("shell", stdin=theirs, stdout=theirs, stderr=theirs)
+    os.write(ours, b"test -t 0 && exit $(($(cat half) * 2))\n")
+    assert process.wait(60) == 42
+    os.close(ours)
+    os.close(theirs)

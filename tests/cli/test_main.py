@@ -1,0 +1,52 @@
+import subprocess
+import sys
+
+import pytest
+
+from orchestrator.cli.main import COMMANDS
+
+
+def test_help_loads_no_heavy_library():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "orchestrator", "--help"], capture_output=True, text=True, check=True
+    )
+    assert all(name in done.stdout for name in COMMANDS)
+    assert not [name for name in ("pydantic", "rich", "docker", "httpx", "yaml") if f" {name}\n" in done.stderr]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("rnu", "did you mean 'run'?"),
+        ("run", "required: FILE"),
+        ("run m.yaml --jobs 0", "1 or more"),
+        ("logs abc", "there are no runs"),
+        ("clean --older-than 3", "with a unit"),
+    ],
+)
+def test_bad_arguments_get_one_line_and_exit_2(project, arguments, message):
+    result = project.cli(*arguments.split())
+    [line] = result.err.splitlines()
+    assert result.code == 2
+    assert message in line
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback(project):
+    project.run("steps: [{name: s, run: seq 1000000}]")
+    process = project.start("logs")
+    process.stdout.close()
+    assert process.stderr.read() == "== s: passed\n"
+    assert process.wait() == 141
+
+
+def test_a_run_outlives_the_reader_of_its_progress(project):
+    project.matrix("axes: {n: [1, 2, 3]}\nsteps: [{name: s, run: 'echo ${{ n }}'}]")
+    process = project.start("run", "m.yaml")
+    process.stderr.close()
+    assert "3 passed" in process.stdout.read()
+
+
+def test_doctor_with_an_engine(docker):
+    result = docker.cli("doctor", "--json")
+    assert result.code == 0
+    assert {check["name"]: check["state"] for check in result.json["checks"]}["engine"] == "ok"

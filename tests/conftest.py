@@ -1,0 +1,67 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from orchestrator.core.cancellation import Cancellation
+from orchestrator.runtime import debian, private_engine
+from orchestrator.runtime.discovery import ensure_engine, find_engine
+from orchestrator.runtime.host_setup import Setup
+from tests.helpers import BASE, Project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--tflite", action="store_true", help="also build real TensorFlow Lite, which takes long")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("tflite") and not config.getoption("--tflite"):
+            item.add_marker(pytest.mark.skip(reason="builds real TensorFlow Lite; add --tflite"))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, capfd):
+    folder = tmp_path / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    for name in ("MATRIX_HOME", "MATRIX_COMMAND", "MATRIX_CAPABILITIES", "MATRIX_SETUP", "FORCE_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("MATRIX_PULL", "never")
+    # Only the `docker` fixture gives a test an engine.
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
+    # Version managers' shims would make each look at the toolchain slow.
+    monkeypatch.setenv("PATH", os.pathsep.join(folder for folder in os.get_exec_path() if "shims" not in folder))
+    project = Project(folder, capfd)
+    yield project
+    for process in project.started:
+        if process.poll() is None:
+            process.terminate()
+            process.wait()
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """A real engine with a Debian image, set up the way a first run does it."""
+    was_running = find_engine()
+    setup = Setup(Setup.allowed_by_environment(), print)
+    engine = ensure_engine(setup)
+    with pytest.MonkeyPatch.context() as patch:
+        if shutil.which("apt-get") and not engine.image_id(BASE):
+            patch.setenv("MATRIX_PULL", "never")  # The tests need no registry.
+        debian.ensure_base(engine, BASE, setup, Cancellation())
+    yield engine
+    if not was_running:
+        private_engine.stop()
+
+
+@pytest.fixture
+def docker(engine, project, monkeypatch):
+    """A project whose steps can use the engine."""
+    monkeypatch.setenv("DOCKER_HOST", engine.address)
+    yield project
+    assert project.cli("clean", "--all").code == 0

@@ -1,0 +1,156 @@
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from orchestrator.diagnose.rules import rules
+from orchestrator.execute import reuse
+from tests.helpers import finish, outputs_of, wait_until
+
+CHAIN = """
+    axes: {n: [1, 2]}
+    steps:
+      - {name: source, inputs: [src], run: "head -n1 src/a >first", outputs: [first]}
+      - {name: build, env: {E: e}, run: "cat first >lib; echo ${{ n }} >>lib", outputs: [lib]}
+      - {name: test, run: "test -s lib"}
+"""
+ALL = ["build", "build", "source", "test", "test"]
+
+
+@pytest.fixture
+def built(project):
+    project.write("src/a", "one\ntwo\n")
+    assert project.run(CHAIN).built == ALL
+    return project
+
+
+def test_a_second_run_builds_nothing_and_plan_knows(built):
+    (built.folder / "src/a").touch()
+    assert [job["cached"] for job in built.plan().json["jobs"]] == [True] * 5
+    again = built.run()
+    assert (again.code, again.built) == (0, [])
+    assert outputs_of(again.steps[1]) == {"lib": "one\n1\n"}
+    assert built.run(None, "--no-cache").built == ALL
+
+
+def test_a_changed_input_counts_even_with_its_old_size_and_date(built):
+    before = os.stat("src/a")
+    built.write("src/a", "ONE\ntwo\n")
+    os.utime("src/a", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert not any(job["cached"] for job in built.plan().json["jobs"])
+    assert built.run().built == ALL
+
+
+@pytest.mark.parametrize(
+    "change", [lambda p: p.write("src/a", "one\n"), lambda p: p.write("src/b", ""), lambda p: os.chmod("src/a", 0o755)]
+)
+def test_a_rebuild_with_the_same_outputs_stops_there(built, change):
+    change(built)
+    assert built.run().built == ["source"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rebuilt"),
+    [
+        ("test -s", "test -f", ["test", "test"]),
+        ("E: e", "E: f", ["build", "build"]),
+        ("[1, 2]", "[1, 2, 3]", ["build", "test"]),
+        ("name: test,", "name: test, resources: {memory: 10M},", ["test", "test"]),
+        ("name: test,", "name: test, timeout: 1h,", []),
+        ("axes: {", "axes: {unused: [a, b], ", []),
+    ],
+)
+def test_a_changed_file_rebuilds_just_what_depends_on_the_change(built, old, new, rebuilt):
+    assert built.run(CHAIN.replace(old, new)).built == rebuilt
+
+
+def test_a_pass_is_not_reused_under_a_time_out_that_it_would_miss(project):
+    assert project.run("steps: [{name: s, run: sleep 0.3}]").statuses == ["passed"]
+    assert project.run("steps: [{name: s, run: sleep 0.3, timeout: 50ms}]").statuses == ["error"]
+
+
+def test_a_changed_program_on_the_path_rebuilds_local_steps(project, monkeypatch):
+    monkeypatch.setenv("PATH", f"{project.folder}/bin:{os.environ['PATH']}")
+    project.write("bin/cc9", "#!/bin/sh\necho 9.3").chmod(0o755)
+    assert project.run("steps: [{name: s, run: cc9, versions: {cc: cc9}}]").step["toolchain"]["cc"] == "9.3"
+    project.write("bin/cc9", "#!/bin/sh\necho 9.4")
+    result = project.run()
+    assert (result.built, result.step["toolchain"]["cc"]) == (["s"], "9.4")
+
+
+@pytest.mark.parametrize("kind", ["log", "output"])
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"x" * path.stat().st_size)])
+def test_a_damaged_entry_is_built_again(project, kind, damage):
+    step = project.run("steps: [{name: s, run: 'echo log; echo good >o', outputs: [o]}]").step
+    path = Path(step["log"] if kind == "log" else step["outputs"][0]["file"])
+    path.chmod(0o644)
+    damage(path)
+    result = project.run()
+    assert (result.built, outputs_of(result.step)) == (["s"], {"o": "good\n"})
+
+
+@pytest.mark.parametrize(
+    ("option", "built"), [("cache: false", ["s"]), ("secrets: [T]", ["s"]), ("secrets: [T], cache: true", [])]
+)
+def test_steps_that_are_not_cached(project, monkeypatch, option, built):
+    monkeypatch.setenv("T", "first")
+    project.run(f"steps: [{{name: s, run: 'true', {option}}}]")
+    monkeypatch.setenv("T", "second")
+    assert project.run().built == built
+
+
+def test_a_failure_is_reused_only_where_every_cell_expects_it(project):
+    text = "axes: {a: [1, 2]}\nsteps: [{name: s, run: 'false'}]\nexpect: [{signature: unknown, when: {a: 1}}]"
+    assert project.run(text).built == ["s"]
+    assert project.run().built == ["s"]
+    assert project.run(None, "--only", "a=1").built == []
+
+
+def test_a_pass_that_no_cache_saw_fail_does_not_come_back(project):
+    assert project.run("steps: [{name: s, run: 'test ! -e HERE/broken'}]").code == 0
+    project.write("broken", "")
+    assert project.run(None, "--no-cache").code == 1
+    assert project.run().code == 1
+
+
+def test_a_stored_failure_is_read_again_by_newer_rules(project, monkeypatch):
+    project.run("steps: [{name: s, run: 'false'}]\nexpect: [{signature: unknown}]")
+    monkeypatch.setattr(reuse, "rules_version", lambda: "newer")
+    monkeypatch.setattr(reuse, "diagnose", lambda *_: rules()["crash.signal"].finding(""))
+    assert project.run().built == ["s"]
+
+
+def test_jobs_that_turn_out_to_use_the_same_bytes_run_once(project):
+    result = project.run("""
+        axes: {n: [1, 2, 3]}
+        steps:
+          - {name: build, run: ": ${{ n }}; echo same >lib", outputs: [lib]}
+          - {name: test, run: "echo >>HERE/count; sleep 0.1; false"}
+    """)
+    assert result.statuses == ["failed"] * 3
+    assert (project.folder / "count").read_text() == "\n"
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_unfinished_run_continues_and_keeps_its_failures_once(project, how):
+    project.matrix("""
+        axes: {n: [pass, fail, wait]}
+        steps:
+          - name: s
+            run: |
+              echo ${{ n }} | tee -a HERE/ran
+              while [ ${{ n }} = wait ] && [ ! -e HERE/go ]; do sleep 0.05; done
+              [ ${{ n }} != fail ]
+    """)
+    process = project.start("run", "m.yaml", "--jobs", "1")
+    wait_until(lambda: "wait" in project.running_logs())
+    assert project.cli("runs", "latest", "--json").statuses == ["passed", "failed", "pending"]
+    assert project.cli("logs", "n=wait").out == "wait\n"
+    process.send_signal(how)
+    assert finish(process).code == (-how if how == signal.SIGKILL else 130)
+    project.write("go", "")
+    assert project.cli("runs", "latest", "--json").statuses == ["passed", "failed", "cancelled"]
+    assert project.run().statuses == ["passed", "failed", "passed"]
+    project.run()
+    assert (project.folder / "ran").read_text().split() == ["pass", "fail", "wait", "wait", "fail"]

@@ -1,0 +1,119 @@
+import itertools
+
+import pytest
+
+from orchestrator.runtime import machine
+from orchestrator.runtime.machine import Capacity
+from tests.helpers import log_of
+
+
+@pytest.fixture(autouse=True)
+def four_cpus(monkeypatch):
+    monkeypatch.setattr(machine, "capacity", lambda: Capacity(4, 1 << 30))
+
+
+@pytest.mark.parametrize(
+    ("top", "step", "arguments", "most"),
+    [
+        ("", "", "", 4),
+        ("", "", "--jobs 6", 6),
+        ("", "", "--jobs 1", 1),
+        ("", "resources: {cpus: 2}", "", 2),
+        ("", "resources: {cpus: 2}", "--jobs 6", 2),
+        ("", "resources: {cpus: 64}", "", 1),
+        ("", "resources: {memory: 300M}", "", 3),
+        ("max-parallel: 2", "", "", 2),
+    ],
+)
+def test_as_many_jobs_run_at_once_as_fit(project, top, step, arguments, most):
+    # Each job stays until the expected number have begun, so the count doesn't depend on timing.
+    script = f"echo 1 >>HERE/t; until [ $(grep -c ^1 HERE/t) -ge {most} ]; do sleep 0.01; done"
+    script += "; sleep 0.05; echo -1 >>HERE/t"
+    text = f'{top}\naxes: {{n: [1, 2, 3, 4, 5, 6]}}\nsteps:\n- {{name: s, run: ": ${{{{ n }}}}; {script}", {step}}}'
+    assert project.run(text, *arguments.split()).code == 0
+    assert max(itertools.accumulate(map(int, (project.folder / "t").read_text().split()))) == most
+
+
+def test_a_failure_stops_its_own_cell_only_and_cells_finish_in_turn(project):
+    result = project.run(
+        """
+        axes: {n: [1, 2, 3]}
+        steps:
+          - {name: a, run: "echo a${{ n }} >>HERE/order; [ ${{ n }} != 1 ]"}
+          - {name: b, run: "echo b${{ n }} >>HERE/order"}
+        """,
+        "--jobs=1",
+    )
+    assert (result.code, result.statuses) == (1, ["failed", "passed", "passed"])
+    assert (project.folder / "order").read_text().split() == ["a1", "a2", "b2", "a3", "b3"]
+
+
+def test_fail_fast_cancels_its_own_matrix(project):
+    result = project.run(
+        """
+        name: hasty
+        fail-fast: true
+        axes: {seconds: [100, 0, 101]}
+        steps: [{name: s, run: "sleep ${{ seconds }}; false"}]
+        ---
+        name: patient
+        steps: [{name: s, run: "true"}]
+        """,
+        "--jobs=2",
+    )
+    assert (result.code, result.statuses) == (1, ["cancelled", "failed", "cancelled", "passed"])
+
+
+SKIPS = """
+    axes: {needs: [npu, ""]}
+    steps:
+      - {name: build, requires: ["${{ needs }}"], run: touch lib, outputs: [lib]}
+      - {name: test, run: test -e lib}
+"""
+
+
+def test_an_unmet_requirement_skips_aloud_and_is_never_a_pass(project):
+    result = project.run(SKIPS)
+    assert (result.code, result.statuses) == (0, ["skipped", "passed"])
+    assert "requires npu" in result.cells[0]["reason"]
+    assert result.steps[1]["reason"] == "needs the outputs of 'build', which was skipped"
+    assert "1 passed, 1 skipped" in result.err
+    assert project.run(None, "--strict").code == 3
+    assert project.run(None, "--only", "needs=npu").code == 3
+    assert project.run(None, "--capability", "npu").statuses == ["passed", "passed"]
+    assert project.run().statuses == ["skipped", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("option", "reason"), [("resources: {memory: 2G}", "needs 2 GiB"), ("secrets: [UNSET_1]", "UNSET_1")]
+)
+def test_other_reasons_to_skip(project, option, reason):
+    [cell] = project.run(f"steps: [{{name: s, run: 'true', {option}}}]").cells
+    assert cell["status"] == "skipped"
+    assert reason in cell["reason"]
+
+
+def test_without_an_engine_containers_are_errors_and_local_steps_still_run(project):
+    result = project.run(
+        "axes: {n: [1, 2]}\nsteps: [{name: a, run: 'true'}, {name: b, if: n == 2, image: x, run: 'true'}]"
+    )
+    assert (result.code, result.statuses) == (3, ["passed", "error"])
+    assert result.cells[1]["signature"] == "infra.docker"
+    assert "change DOCKER_HOST" in result.cells[1]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("failure", "option", "status", "attempts"),
+    [
+        ("curl: (6) Could not resolve host: x", "", "passed", 2),
+        ("curl: (6) Could not resolve host: x", "retries: 0", "error", 1),
+        ("a.c:1:1: error: x", "retries: 3", "failed", 1),
+        ("odd", "", "failed", 1),
+        ("odd", "retries: 1", "passed", 2),
+    ],
+)
+def test_only_what_may_pass_is_retried(project, failure, option, status, attempts):
+    script = f"test ! -e left; touch left; if mkdir HERE/once 2>&-; then echo '{failure}'; exit 1; fi; echo fine"
+    step = project.run(f'steps: [{{name: s, run: "{script}", {option}}}]').step
+    assert (step["status"], step["attempts"]) == (status, attempts)
+    assert ("attempt 2" in (step["reason"] or "")) == (log_of(step) == "fine\n") == (attempts == 2)

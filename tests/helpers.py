@@ -1,0 +1,115 @@
+"""What tests share: a project folder that is driven through the real command line."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.cli.main import main
+
+ROOT = Path(__file__).parent.parent
+BASE = "debian:trixie"
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def cells(self):
+        return self.json["cells"]
+
+    @property
+    def statuses(self):
+        return [cell["status"] for cell in self.cells]
+
+    @property
+    def steps(self):
+        return [step for cell in self.cells for step in cell["steps"]]
+
+    @property
+    def step(self):
+        [step] = self.steps
+        return step
+
+    @property
+    def built(self):
+        """The names of the steps that really ran, once for each job."""
+        ran = {step["job"]: step["name"] for step in self.steps if step["attempts"] and not step["cached"]}
+        return sorted(ran.values())
+
+
+def log_of(step):
+    return Path(step["log"]).read_text()
+
+
+def outputs_of(step):
+    return {output["path"]: Path(output["file"]).read_text() for output in step["outputs"]}
+
+
+def wait_until(condition, seconds=45):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return value
+
+
+class Project:
+    def __init__(self, folder, capture):
+        self.folder = folder
+        self._capture = capture
+        self.started = []
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"))
+        return path
+
+    def matrix(self, text):
+        """HERE in the text stands for this folder, which local steps can leave marks in."""
+        return self.write("m.yaml", text.replace("HERE", str(self.folder)))
+
+    def cli(self, *arguments):
+        self._capture.readouterr()
+        code = main([str(argument) for argument in arguments])
+        return Result(code, *self._capture.readouterr())
+
+    def run(self, text=None, *arguments):
+        if text:
+            self.matrix(text)
+        return self.cli("run", "m.yaml", "--json", *arguments)
+
+    def plan(self, text=None, *arguments):
+        if text:
+            self.matrix(text)
+        return self.cli("plan", "m.yaml", "--json", *arguments)
+
+    def start(self, *arguments, **options):
+        """In a process of its own, for tests that send signals or input."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        self.started.append(subprocess.Popen([sys.executable, "-m", "orchestrator", *arguments], **options))
+        return self.started[-1]
+
+    def running_logs(self):
+        logs = []
+        for path in self.folder.glob(".matrix/work/*/*.log"):
+            if os.path.exists(path):
+                logs.append(path.read_text())
+        return "".join(logs)
+
+
+def finish(process, text=None):
+    out, err = process.communicate(text, timeout=120)
+    return Result(process.returncode, out, err)

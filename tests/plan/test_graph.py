@@ -1,0 +1,25 @@
+from collections import Counter
+
+
+def test_cells_share_the_jobs_that_they_fill_in_alike(project):
+    result = project.plan("""
+        axes: {gcc: [9, 12], api: [21, 24, 26]}
+        steps:
+          - {name: fetch, run: fetch, outputs: [src]}
+          - {name: build, run: "build ${{ matrix.gcc }}", outputs: [lib]}
+          - {name: lint, run: lint, needs: [fetch]}
+          - {name: test, run: "test ${{ api }}", if: api > 21}
+    """)
+    assert Counter(job["step"] for job in result.json["jobs"]) == {"fetch": 1, "build": 2, "lint": 1, "test": 4}
+    assert [step["name"] for step in result.cells[0]["steps"]] == ["fetch", "build", "lint"]
+    assert not (project.folder / ".matrix").exists()
+
+
+def test_settings_and_added_keys_are_filled_in(project):
+    result = project.plan("""
+        axes: {bazel: [{value: 6, url: a/6}, {value: 7, url: a/7}]}
+        include: [{bazel: 7, flag: --new}]
+        steps: [{name: s, run: "get ${{ bazel.url }} ${{flag}}"}]
+    """)
+    assert [job["script"] for job in result.json["jobs"]] == ["get a/6 ''", "get a/7 --new"]
+    assert [cell["axes"] for cell in result.cells] == [{"bazel": "6"}, {"bazel": "7", "flag": "--new"}]

@@ -1,0 +1,76 @@
+import pytest
+
+# Real loader and compiler failures need a compiler; these lines only have to be told apart.
+SYMBOL = "echo 'libx.so: undefined symbol: pb_init'; exit 1"
+CRASH = "kill -SEGV $$"
+
+
+def verdict(project, expect, first="true", second="true", options=""):
+    [cell] = project.run(f"""
+        axes: {{a: [1]}}
+        steps:
+          - {{name: first, run: "{first}", {options}}}
+          - {{name: second, run: "{second}"}}
+        expect: [{expect}]
+    """).cells
+    return cell["status"], cell["signature"], [step["status"] for step in cell["steps"]]
+
+
+@pytest.mark.parametrize(
+    ("expect", "status"),
+    [
+        ("", "failed"),
+        ("{signature: load.missing-symbol}", "expected-failure"),
+        ("{signature: load.missing-symbol, when: a > 1}", "failed"),
+        ("{signature: crash.signal}", "failed"),
+        ("{signature: load.missing-symbol, step: first, symbol: 'pb_*', library: libx.so}", "expected-failure"),
+        ("{signature: load.missing-symbol, symbol: other}", "failed"),
+        ("{signature: load.missing-symbol, step: second}", "failed"),
+        ("{signature: crash.signal, step: second}, {signature: load.missing-symbol, step: first}", "expected-failure"),
+    ],
+)
+def test_a_failure_is_expected_only_as_declared(project, expect, status):
+    assert verdict(project, expect, SYMBOL) == (status, "load.missing-symbol", ["failed", "not-run"])
+
+
+def test_only_the_entry_for_the_earliest_step_applies(project):
+    expect = "{signature: crash.signal, step: second}, {signature: load.missing-symbol, step: first}"
+    assert verdict(project, expect, second=CRASH)[0] == "failed"
+
+
+def test_a_pass_that_was_not_expected_fails_the_run(project):
+    assert verdict(project, "{signature: crash.signal}") == ("unexpected-pass", None, ["passed", "passed"])
+    assert project.run().code == 1
+
+
+def test_continue_shows_both_failures_and_the_first_decides(project):
+    found = verdict(project, "{signature: load.missing-symbol}", SYMBOL, CRASH, "continue: true")
+    assert found == ("expected-failure", "load.missing-symbol", ["failed", "failed"])
+    assert project.run().built == []
+
+
+def test_expect_never_matches_an_error_or_a_skip(project):
+    assert verdict(project, "{signature: infra.timeout}", "sleep 9", options="timeout: 50ms")[:2] == (
+        "error",
+        "infra.timeout",
+    )
+    assert verdict(project, "{signature: crash.signal}", options="requires: npu") == (
+        "skipped",
+        None,
+        ["skipped", "passed"],
+    )
+
+
+def test_a_shared_job_fails_once_and_each_cell_applies_its_own_expect(project):
+    result = project.run(f"""
+        axes: {{a: [1, 2]}}
+        steps: [{{name: s, run: "echo >>HERE/count; {CRASH}"}}]
+        expect: [{{when: {{a: 1}}, signature: crash.signal}}]
+    """)
+    assert result.statuses == ["expected-failure", "failed"]
+    assert (project.folder / "count").read_text() == "\n"
+
+
+def test_a_cell_without_steps_is_no_pass(project):
+    result = project.run("axes: {a: [1]}\nsteps: [{name: s, run: 'true', if: a > 1}]")
+    assert (result.code, result.statuses) == (3, ["skipped"])

@@ -1,0 +1,57 @@
+import pytest
+
+from tests.helpers import log_of
+
+
+def files_seen(project, inputs, *arguments):
+    for name in ["ci/models/a.bin", "ci/models/deep/b.bin", "ci/models/.git/x", "src/c d.bin", "src/a.bin", "src/x,y"]:
+        project.write(name, name)
+    text = f"params: {{models: models/*.bin}}\nsteps: [{{name: s, run: find . -type f, inputs: [{inputs}]}}]"
+    project.write("ci/m.yaml", text.replace("HERE", str(project.folder)))
+    result = project.cli("run", "ci/m.yaml", "--json", *arguments)
+    return sorted(line[2:] for line in log_of(result.step).splitlines()) if result.code == 0 else result.err
+
+
+@pytest.mark.parametrize(
+    ("inputs", "names"),
+    [
+        ("models", ["models/a.bin", "models/deep/b.bin"]),
+        ("'**/b.bin'", ["models/deep/b.bin"]),
+        ("../src/c*", ["src/c d.bin"]),
+        ("HERE/src/a.bin, HERE/ci/models/deep", ["a.bin", "deep/b.bin"]),
+        ("{from: models, to: m}, {from: '../src/x,y', to: m}", ["m/a.bin", "m/deep/b.bin", "m/x,y"]),
+        ("{from: 'models/**/*.bin', to: .}, ''", ["a.bin", "deep/b.bin"]),
+    ],
+)
+def test_the_names_that_inputs_get(project, inputs, names):
+    assert files_seen(project, inputs) == names
+
+
+@pytest.mark.parametrize(
+    ("value", "names"),
+    [("src/c d.bin, src/a.bin", ["m/a.bin", "m/c d.bin"]), ("src/c*", ["m/c d.bin"]), ("models/deep", ["m/b.bin"])],
+)
+def test_paths_from_the_command_line_start_where_the_user_is_or_else_at_the_file(project, value, names):
+    assert files_seen(project, "{from: '${{ models }}', to: m}", "--set", f"models={value}") == names
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [("src/a.bin,src/absent", "no file matches 'src/absent'"), ("src/a.bin,models/a.bin", "both become 'm/a.bin'")],
+)
+def test_no_file_is_silently_left_out(project, value, message):
+    assert message in files_seen(project, "{from: '${{ models }}', to: m}", "--set", f"models={value}")
+
+
+def test_the_store_and_link_loops_are_no_inputs(project):
+    (project.folder / "loop").symlink_to(".")
+    assert [file["path"] for file in project.run("steps: [{name: s, run: 'true', inputs: [.]}]").step["inputs"]] == [
+        "m.yaml"
+    ]
+    assert project.run().built == []
+
+
+def test_an_edit_during_the_run_does_not_reach_it(project):
+    project.write("a", "before")
+    result = project.run("steps: [{name: edit, run: echo after >HERE/a}, {name: read, inputs: [a], run: cat a}]")
+    assert log_of(result.steps[1]) == "before"

@@ -1,0 +1,75 @@
+import signal
+
+import psutil
+import pytest
+
+from tests.helpers import finish, log_of, outputs_of, wait_until
+
+
+def gone(project):
+    def check():
+        try:
+            return psutil.Process(int((project.folder / "pid").read_text())).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return wait_until(check, 10)
+
+
+def test_a_step_sees_only_what_it_was_given(project, monkeypatch):
+    monkeypatch.setenv("PRIVATE", "leak")
+    project.write("beside.txt", "")
+    result = project.run("""
+        axes: {said: ["a b; $HOME"], unsaid: [x]}
+        steps:
+          - name: s
+            env: {SAID: "${{ said }}"}
+            run: echo "$SAID|$PRIVATE|$unsaid|$(ls -A)|$(cat)"
+    """)
+    assert log_of(result.step) == "a b; $HOME||||\n"
+
+
+@pytest.mark.parametrize("script", ["false; true", "false | true"])
+def test_errexit_and_pipefail(project, script):
+    assert project.run(f"steps: [{{name: s, run: '{script}'}}]").statuses == ["failed"]
+
+
+def test_a_child_that_never_ends_neither_holds_the_step_nor_survives(project):
+    assert project.run("steps: [{name: s, run: 'sleep 1000 & echo $! >HERE/pid'}]").statuses == ["passed"]
+    assert gone(project)
+
+
+@pytest.mark.parametrize("child", ["(trap '' TERM; sleep 1000)", "perl -MPOSIX -e 'setsid; sleep 1000'"])
+def test_a_time_out_ends_even_stubborn_children(project, child):
+    result = project.run(
+        f"""steps: [{{name: s, timeout: 500ms, run: "{child} & echo $! >HERE/pid; exec >&- 2>&-; wait"}}]"""
+    )
+    assert (result.code, result.step["signature"]) == (3, "infra.timeout")
+    assert gone(project)
+
+
+def test_ctrl_c_ends_local_steps_and_keeps_their_log(project):
+    project.matrix("steps: [{name: s, run: 'sleep 1000 & echo $! >HERE/pid; echo begun; wait'}]")
+    process = project.start("run", "m.yaml", "--json")
+    wait_until(lambda: "begun" in project.running_logs())
+    process.send_signal(signal.SIGINT)
+    result = finish(process)
+    assert (result.code, result.step["status"], log_of(result.step)) == (130, "cancelled", "begun\n")
+    assert gone(project)
+
+
+def test_a_cache_outlives_jobs_and_runs(project):
+    text = "steps: [{name: s, caches: [c-c], run: 'echo -n x >>$MATRIX_CACHE_C_C/f; cat $MATRIX_CACHE_C_C/f'}]"
+    assert [log_of(project.run(text, "--no-cache").step) for _ in range(2)] == ["x", "xx"]
+
+
+def test_a_step_cannot_change_what_an_earlier_one_stored(project):
+    result = project.run("""
+        steps:
+          - {name: a, run: "echo 'echo one' >tool; chmod +x tool", outputs: [tool]}
+          - {name: b, run: "./tool; echo 'echo two' >tool; mkdir ro; touch ro/f; chmod 500 ro"}
+          - {name: c, run: ./tool}
+    """)
+    assert [log_of(step) for step in result.steps] == ["", "one\n", "one\n"]
+    assert outputs_of(result.steps[0]) == {"tool": "echo one\n"}
+    assert list((project.folder / ".matrix/work").iterdir()) == []

@@ -1,0 +1,69 @@
+import json
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from orchestrator.store.database import FORMAT
+from tests.helpers import finish
+
+TRIVIAL = "axes: {n: [1, 2, 3, 4]}\nsteps: [{name: s, run: 'echo ${{ n }} $RANDOM$RANDOM >o', outputs: [o]}]"
+
+
+def test_a_stored_run_reads_back_as_it_was_reported(project):
+    result = project.run("""
+        axes: {n: [1, 2]}
+        steps:
+          - {name: a, run: "printf '\\\\377' | tee $'\\\\xff.bin'; [ ${{ n }} = 1 ]", outputs: ["*.bin"]}
+          - {name: b, needs: [], run: "true"}
+    """)
+    assert [step["status"] for step in result.steps] == ["passed", "passed", "failed", "not-run"]
+    assert project.cli("runs", result.json["run"], "--json").json == result.json
+
+
+def test_a_store_of_format_1_opens_whole(project):
+    (project.folder / ".matrix").mkdir()
+    with closing(sqlite3.connect(".matrix/store.db")) as database:
+        database.executescript((Path(__file__).parent / "format-1.sql").read_text())
+    passed, failed = project.cli("runs", "latest", "--json").cells
+    assert (passed["axes"], passed["status"], passed["steps"][0]["outputs"][0]["path"]) == ({"n": "1"}, "passed", "o")
+    assert (failed["signature"], [step["status"] for step in failed["steps"]]) == (
+        "compile.error",
+        ["failed", "not-run"],
+    )
+    assert project.run(TRIVIAL).code == 0
+
+
+def test_a_store_from_a_newer_release_is_refused_untouched(project):
+    project.run(TRIVIAL)
+    with closing(sqlite3.connect(".matrix/store.db")) as database:
+        database.execute(f"PRAGMA user_version = {FORMAT + 1}")
+    before = Path(".matrix/store.db").read_bytes()
+    for command in (["run", "m.yaml"], ["runs"], ["clean", "--all"]):
+        result = project.cli(*command)
+        assert result.code == 2
+        assert "upgrade matrix" in result.err
+    assert Path(".matrix/store.db").read_bytes() == before
+
+
+def test_a_store_that_cannot_be_used_says_so(project, monkeypatch):
+    project.write(".matrix/store.db", "not a database" * 100)
+    result = project.run(TRIVIAL)
+    assert (result.code, "store.db" in result.err) == (3, True)
+    monkeypatch.setenv("MATRIX_HOME", "m.yaml/below")
+    assert "set MATRIX_HOME to a writable folder" in project.run().err
+
+
+def test_a_home_never_takes_over_the_users_folders(project, monkeypatch):
+    project.write("work/thesis.txt", "precious")
+    monkeypatch.setenv("MATRIX_HOME", ".")
+    assert project.run(TRIVIAL).code == 2
+    project.cli("clean", "--all")
+    assert os.listdir("work") == ["thesis.txt"]
+
+
+def test_two_runs_share_a_new_store_and_agree_on_the_results(project):
+    project.matrix(TRIVIAL)
+    results = [finish(process) for process in [project.start("run", "m.yaml", "--json") for _ in range(2)]]
+    assert [result.code for result in results] == [0, 0]
+    assert len({json.dumps([step["outputs"] for step in result.steps]) for result in [*results, project.run()]}) == 1
