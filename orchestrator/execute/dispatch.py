@@ -89,6 +89,7 @@ class Dispatcher:
             _priority(job, expected),
             expected,
             wanted=lambda: any(request.wanted() for request in self._twins[twin]),
+            dropped=partial(self._conclude, twin, JobResult(Status.CANCELLED)),
         )
 
     def _work(self, assignment: Assignment, key: str, log: Path, cancellation: Cancellation) -> JobResult:
@@ -101,15 +102,14 @@ class Dispatcher:
         return self._store.cache.commit(key, result) if job.cacheable else result
 
     def _conclude(self, twin: object, result: JobResult) -> None:
-        first, *others = self._twins.pop(twin)
-        if result.status is not Status.CANCELLED:
-            self._fresh[twin] = result
-        self._finish(first, result)
-        for request in others:
-            if result.status is Status.CANCELLED and request.wanted():
+        for position, request in enumerate(self._twins.pop(twin)):
+            if result.status is not Status.CANCELLED:
+                self._fresh[twin] = result
+                self._finish(request, replace(result, cached=position > 0))
+            elif position and request.wanted():  # It joined after the task was called off.
                 self._tasks.soon(partial(self.dispatch, request))
             else:
-                self._finish(request, replace(result, cached=result.status is not Status.CANCELLED))
+                self._finish(request, result)
 
     def _finish(self, request: Request, result: JobResult) -> None:
         self.results[request.job] = result

@@ -26,6 +26,8 @@ class Task(Generic[_Result]):
     priority: tuple[float, ...] = ()
     expected_seconds: float | None = None
     wanted: Callable[[], bool] = lambda: True
+    dropped: Callable[[], None] = lambda: None
+    """Called instead of `then` if the task is no longer wanted when its turn comes."""
     cancellation: Cancellation = field(default_factory=Cancellation)
 
 
@@ -70,12 +72,13 @@ class Tasks:
         while task := self._slots.take():
             if not task.wanted():
                 self._slots.release(task.demand)
+                self._ended.put(task.dropped)
                 continue
             self._emit(TaskStarted(task.log.stem, task.title, str(task.log), task.expected_seconds))
             thread = threading.Thread(target=self._perform, args=[task], daemon=True)
             thread.start()
             self._running[task] = thread
-        assert self._running, "cells are waiting, and nothing is under way"
+        assert self._running or not self._ended.empty(), "cells are waiting, and nothing is under way"
 
     def _perform(self, task: Task[Any]) -> None:
         try:

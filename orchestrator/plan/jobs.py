@@ -90,10 +90,7 @@ def names_in(step: spec.Step) -> tuple[str, ...]:
 
 def make_job(cell: Cell, index: int, names: tuple[str, ...], upstream: tuple[Job, ...], overridden: set[str]) -> Job:
     step, values = cell.matrix.steps[index], cell.values
-    try:
-        script = fill_script(step.run, values)
-    except UnquotableError as error:
-        raise InputError(cell.source.problem(["steps", index, "run"], str(error), error.lines_down)) from None
+    script = _script(cell, ["steps", index, "run"], step.run)
     env = {name: fill(text, values) for name, text in step.env.items()}
     command = Command(script, env, step.secrets, step.caches, step.network, step.resources.cpus, step.resources.memory)
     recipe = (
@@ -110,7 +107,7 @@ def make_job(cell: Cell, index: int, names: tuple[str, ...], upstream: tuple[Job
         tuple(_download(item, values) for item in step.downloads),
         tuple(OutputRecipe(str(PurePosixPath(fill(item.path, values))), item.optional) for item in step.outputs),
         tuple(filter(None, (fill(text, values) for text in step.requires))),
-        tuple((tool, fill(text, values)) for tool, text in step.versions.items()),
+        tuple((tool, _script(cell, ["steps", index, "versions", tool], text)) for tool, text in step.versions.items()),
     )
     policy = (step.name, step.timeout, step.retries, step.cache, step.snapshot)
     key = digest(repr(recipe), policy, [job.key for job in upstream])[:16]
@@ -121,6 +118,13 @@ def make_job(cell: Cell, index: int, names: tuple[str, ...], upstream: tuple[Job
     if problems := [job.problem(*fault) for fault in _faults(job, cell, names)]:
         raise InputError(*problems)
     return job
+
+
+def _script(cell: Cell, location: Location, text: str) -> str:
+    try:
+        return fill_script(text, cell.values)
+    except UnquotableError as error:
+        raise InputError(cell.source.problem(location, str(error), error.lines_down)) from None
 
 
 def _image(image: spec.Image, values: Values) -> ImageRecipe:

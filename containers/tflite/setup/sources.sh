@@ -51,3 +51,10 @@ unpack /opt/fft2d oourafft "$fft_sha256" \
 
 # select-kernels reads models with the schema of this very version.
 flatc --python -o /opt/schema /opt/tensorflow/tensorflow/lite/schema/schema.fbs
+
+# The host tool behind gen_selected_ops depends on the whole runtime, and uses only its headers.
+# Compiling the runtime a second time for it would be a quarter of the build.
+sed -i -e '/name = "gen_op_registration",/,/^)/ {
+    s|"//tensorflow/lite:framework"|"//matrix:framework_headers"|
+    \|"//tensorflow/lite/core:framework"|d
+}' /opt/tensorflow/tensorflow/lite/tools/BUILD

@@ -1,0 +1,67 @@
+import shutil
+
+import pytest
+
+from tests.helpers import ROOT, log_of
+
+MATRIX = ROOT / "matrices/tflite.yaml"
+
+
+def test_the_default_profile_pairs_every_bazel_gcc_and_config(project):
+    result = project.cli("plan", MATRIX, "--json")
+    assert result.err == ""
+    for first, second in [("bazel", "gcc"), ("bazel", "config"), ("gcc", "config"), ("config", "library")]:
+        assert len({(cell["axes"][first], cell["axes"][second]) for cell in result.cells}) == 4
+    assert sum(job["step"] == "build" for job in result.json["jobs"]) == 4
+    assert len(project.cli("plan", MATRIX, "--json", "--profile", "full").cells) == 24
+
+
+@pytest.fixture
+def builder(engine, project, monkeypatch):
+    """Like `docker`, but the images stay, since they take minutes to build."""
+    monkeypatch.setenv("DOCKER_HOST", engine.address)
+    yield project
+    project.cli("clean", "--caches")
+
+
+@pytest.mark.tflite
+@pytest.mark.timeout(3 * 3600)
+def test_real_builds(builder):
+    result = builder.cli("run", MATRIX, "--json")
+    assert result.code == 0
+    for cell in result.cells:
+        last = [step for step in cell["steps"] if step["log"]][-1]
+        if (cell["axes"]["library"], cell["axes"]["config"]) == ("jni", "default"):
+            assert (cell["status"], last["name"]) == ("expected-failure", "load-jni")
+            assert "protobuf" in last["finding"]["fields"]["symbol"]
+        else:
+            assert (cell["status"], log_of(last).count("ok models/")) == ("passed", 3)
+            toolchain = cell["steps"][-2]["toolchain"]
+            assert cell["axes"]["bazel"] in toolchain["bazel"]
+            assert f") {cell['axes']['gcc']}." in toolchain["gcc"]
+    assert builder.cli("run", MATRIX, "--json").built == []
+
+    # The user's own model, under an awkward name: the library gets that model's ops and no others.
+    one_cell = ["--only", "bazel=6.5.0", "--only", "gcc=12", "--only", "library=builtin"]
+    shutil.copy(ROOT / "matrices/models/classifier.tflite", "my modèl.tflite")
+    assert builder.cli("run", MATRIX, "--json", *one_cell, "--set", "models=my modèl.tflite").statuses == ["passed"]
+    assert builder.cli("export", "dist").code == 0
+    assert smoke(builder, "autoencoder", "")["signature"] == "tflite.missing-builtin-op"
+
+    # The comparison can fail, and a model's own outputs and tolerances count.
+    wrong = "**{'classify/outputs/y': numpy.full((1, 1, 1, 4), 0.25)}"
+    assert smoke(builder, "classifier", "")["status"] == "passed"
+    assert smoke(builder, "classifier", wrong)["signature"] == "tflite.wrong-output"
+    assert smoke(builder, "classifier", f"atol=1, {wrong}")["status"] == "passed"
+
+
+def smoke(project, model, sample):
+    return project.run(f"""
+        steps:
+          - name: smoke
+            image: {{build: {ROOT}/containers/tflite-smoke, args: {{ARCH: x86_64}}}}
+            inputs: [dist/libtensorflowlite_c.so, {ROOT}/matrices/models/{model}.tflite]
+            run: |
+              mkdir samples; /opt/litert/bin/python -c "import numpy; numpy.savez('samples/{model}', {sample})"
+              tflite-reference {model}.tflite; tflite-smoke dist/libtensorflowlite_c.so
+    """).step
