@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -68,13 +69,18 @@ def pairs(option: str, texts: Iterable[str]) -> dict[str, list[str]]:
     return found
 
 
+def _only(texts: Iterable[str]) -> dict[str, list[str]]:
+    """In the same normal form as the matrix file's text."""
+    return pairs("--only", (unicodedata.normalize("NFC", text) for text in texts))
+
+
 def selection_of(options: argparse.Namespace) -> "Selection":
     from orchestrator.plan.selection import Selection
 
     params = pairs("--set", options.set)
     if repeated := [name for name, values in params.items() if len(set(values)) > 1]:
         raise InputError(f"--set: '{repeated[0]}' is given twice; for several files, part them with commas")
-    only = pairs("--only", options.only)
+    only = _only(options.only)
     return Selection(only, {name: values[0] for name, values in params.items()}, options.profile, options.cover)
 
 
@@ -85,5 +91,5 @@ def query_of(options: argparse.Namespace) -> "CellQuery":
     ids = [word for word in words if "=" not in word]
     if len(ids) > 1:
         raise InputError(f"expected one cell, found {' and '.join(ids)}; name a step with --step")
-    only = pairs("--only", [*options.only, *(word for word in words if "=" in word)])
+    only = _only([*options.only, *(word for word in words if "=" in word)])
     return CellQuery(ids[0] if ids else "", only, options.run)

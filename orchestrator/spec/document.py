@@ -1,5 +1,7 @@
 """YAML as plain data with line numbers. Every scalar stays the text that was typed."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +17,10 @@ MAX_NODES = 200_000
 MAX_CHARACTERS = 16 << 20
 
 Location = Sequence[str | int]
+
+# What word processors and web pages put where YAML needs a plain space or quote.
+_BLANK = "[\u00a0\u200b\u202f\u3000\ufeff]"
+_LOOK_ALIKE = re.compile(f"(?:^|:|^-){_BLANK}|{_BLANK}$|^[\u2018\u201c]")
 
 
 @dataclass
@@ -74,7 +80,11 @@ def _syntax_problem(file: str, data: bytes, error: yaml.MarkedYAMLError) -> Prob
     if error.context_mark and error.context_mark.line + 1 != line:
         message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
     text = b"".join(data.splitlines()[line - 1 : line])
-    if b"\t" in text[: len(text) - len(text.lstrip())]:
+    if (at := data.find(":\u00a0".encode())) >= 0 and (first := data.count(b"\n", 0, at) + 1) <= line:
+        return Problem(_look_alike("\u00a0"), file, first)
+    if text.startswith(b"```"):
+        message = "this is a Markdown fence, not YAML; remove the ``` lines"
+    elif b"\t" in text[: len(text) - len(text.lstrip())]:
         message += "; indent with spaces, not tabs"
     elif b"${{" in text and "flow" in (error.context or ""):
         message += '; inside [ ] or { }, put "${{ … }}" in quotes'
@@ -83,6 +93,11 @@ def _syntax_problem(file: str, data: bytes, error: yaml.MarkedYAMLError) -> Prob
     else:
         message += "; check the indentation, brackets and quotes"
     return Problem(message, file, line)
+
+
+def _look_alike(character: str) -> str:
+    name = unicodedata.name(character).lower()
+    return f"a {name} (U+{ord(character):04X}) stands here; type a plain one, or put the value in quotes to keep it"
 
 
 def _line(event: yaml.Event) -> int:
@@ -134,7 +149,9 @@ class _Composer:
     def _scalar(self, event: yaml.ScalarEvent) -> Node:
         if "\0" in event.value:
             self.problems.append(Problem("no command can take a NUL character; remove it", self._file, _line(event)))
-        value = event.value if event.value or event.style else None
+        if not event.style and (found := _LOOK_ALIKE.search(event.value)):
+            self.problems.append(Problem(_look_alike(found[0][-1]), self._file, _line(event)))
+        value = unicodedata.normalize("NFC", event.value) if event.value or event.style else None
         return Node(_line(event), value, event.style == "|", characters=len(event.value))
 
     def _sequence(self, line: int, depth: int) -> Node:

@@ -61,7 +61,7 @@ def parse_cover(value: Any) -> int | None:
 
 
 def _profile(value: Any) -> Any:
-    return ["true"] if value == "all" else listed(value)
+    return ["true"] if str(value).lower() == "all" else listed(value)
 
 
 def _param(value: Any) -> Any:

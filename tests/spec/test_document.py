@@ -27,6 +27,12 @@ def test_files_as_editors_save_them_read_like_a_clean_one(project, newline, bom,
     assert project.plan().json == clean
 
 
+def test_accents_match_however_they_are_composed(project):
+    clean = project.plan(CLEAN, "--only", "tf=\u00e9").json
+    assert project.plan(CLEAN.replace("\u00e9", "e\u0301"), "--only", "tf=\u00e9").json == clean
+    assert project.plan(CLEAN, "--only", "tf=e\u0301").json == clean
+
+
 def test_another_encoding_is_refused_with_its_line(project):
     (project.folder / "m.yaml").write_bytes(CLEAN.encode("cp1252"))
     result = project.plan()
@@ -63,6 +69,10 @@ def bomb(entry):
         ("steps:\n  - name: a\n    run: ! grep a b\n", "m.yaml:3: YAML reads '!' as a tag"),
         ("x-a: !!python/object/apply:os.getcwd []\n" + STEPS, "as a tag"),
         ('steps: [{name: a, run: "\\0"}]\n', "NUL"),
+        ("name:\u00a0n\n" + STEPS, "m.yaml:1: a no-break space (U+00A0)"),
+        ("axes:\n  a: [1,\u00a02]\n" + STEPS, "m.yaml:2: a no-break space"),
+        ("axes:\n  a: [\u201c2.10\u201d]\n" + STEPS, "m.yaml:2: a left double quotation mark"),
+        ("```yaml\n" + STEPS + "```\n", "m.yaml:1: this is a Markdown fence"),
         ("x-a: &a [*a]\n", "names no complete anchor"),
         pytest.param(bomb(lambda alias: f"[{', '.join([alias] * 9)}]"), "use fewer aliases", id="wide-aliases"),
         pytest.param(bomb(lambda alias: f"[{alias}]"), "use fewer aliases", id="deep-aliases"),
