@@ -47,7 +47,7 @@ x-tester: &tester
   timeout: 10m
   versions:
     litert: /opt/litert/bin/pip list --format=freeze | grep litert
-    qemu: qemu-aarch64 --version
+    qemu: test ${{ arch }} = x86_64 || qemu-${{ arch }} --version
 
 x-models: &models {from: "${{ models }}", to: models}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from orchestrator.api.history import find_step
 from orchestrator.core.errors import InputError
 from orchestrator.core.hashing import file_digest
-from orchestrator.core.results import CellResult, File, RunResult
+from orchestrator.core.results import CellResult, File, RunResult, overlay
 from orchestrator.report.documents import build_record
 from orchestrator.store.store import Store
 
@@ -20,7 +20,7 @@ def export(
 ) -> list[File]:
     """Writes the outputs under their own names, with their checksums and the build record."""
     steps = [find_step(cell, step)] if step else cell.steps
-    files = list({file.path: file for step in steps for file in step.result.outputs}.values())
+    files = list(overlay(file for step in steps for file in step.result.outputs))
     if not files:
         raise InputError(f"cell {cell.id} ({cell.status}) has no outputs to export; steps declare them under 'outputs'")
     # An output may have one of our names, and then keeps it.
@@ -35,10 +35,10 @@ def export(
             clashes.append(record)
         if clashes and not force:
             raise InputError(f"{clashes[0]} exists with other content; export to another folder, or add --force")
-        for path in [*(folder / name for name in names), checksums, record]:
-            path.unlink(missing_ok=True)  # Writing through a link would change a file elsewhere.
         for file in files:
             store.blobs.copy(file, folder / file.path)
+        for path in (checksums, record):
+            path.unlink(missing_ok=True)  # Writing through a link would change a file elsewhere.
         checksums.write_bytes(listing)
         record.write_text(json.dumps(build_record(run, cell), indent=2) + "\n")
     except OSError as error:

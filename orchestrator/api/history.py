@@ -22,7 +22,7 @@ class CellQuery:
 
     def matches(self, cell: CellResult) -> bool:
         values = cell.axes | {"matrix": cell.matrix}
-        return cell.id.startswith(self.id) and all(values.get(axis) in wanted for axis, wanted in self.only.items())
+        return cell.id.startswith(self.id) and all(values.get(axis, "") in wanted for axis, wanted in self.only.items())
 
 
 def open_store(home: Path | None = None) -> Store:

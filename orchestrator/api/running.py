@@ -47,13 +47,13 @@ def plan(
 ) -> Forecast:
     """The cells and jobs that `run` would have, and which of them are cached. It changes nothing."""
     graph, home = _graph(Path(file), selection, listener), home or stores.default_home()
-    materials = Materials(graph.users, Path(file).parent, Inputs(home, None))
+    materials = Materials(graph.users, Path(file).parent, Inputs(stores.own_paths(home), None))
     worker = Worker(capabilities)
     if any(job.image for job in graph.users):
         worker.use(answering_engine())
     with _existing_or_empty(home) as store:
-        since = store.runs.unfinished_since(_request(file, graph, use_cache))
-        return forecast(graph, materials, worker, store, Reuse(store, graph, enabled=use_cache, unfinished_since=since))
+        resumed = store.runs.unfinished(_request(file, graph, use_cache))
+        return forecast(graph, materials, worker, store, Reuse(store, graph, enabled=use_cache, resumed=resumed))
 
 
 def run(
@@ -83,10 +83,12 @@ def run(
         ),
     )
     with Store(home or stores.default_home()) as store, store.working(result.id):
-        materials = Materials(graph.users, Path(file).parent, Inputs(store.home, store.blobs))
+        materials = Materials(graph.users, Path(file).parent, Inputs(stores.own_paths(store.home), store.blobs))
         worker = Worker(capabilities)
         worker.provision(graph.users, materials, store, Setup(set_up, lambda text: listener(Notice(text))), stop)
-        reuse = Reuse(store, graph, enabled=use_cache, unfinished_since=store.runs.unfinished_since(request))
+        if resumed := store.runs.unfinished(request):
+            listener(Notice(f"continuing the unfinished run {resumed[0]}"))
+        reuse = Reuse(store, graph, enabled=use_cache, resumed=resumed)
         journal = store.runs.journal(result.id, request)
 
         def emit(event: Event) -> None:

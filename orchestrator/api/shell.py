@@ -31,11 +31,12 @@ def shell(
     known = {name: os.environ[name] for name in command.secrets if name in os.environ}
     env = command.env | {"MATRIX_SCRIPT": command.script, "TERM": os.environ.get("TERM", "dumb")}
     launch = Launch(replace(command, env=env), result.inputs, secrets=known)
-    arguments = ["bash", "--norc", *(["-c", script] if script is not None else [])]
+    arguments = ["--norc", *(["-c", script] if script is not None else [])]
 
     def announce(kept: bool) -> None:
         state = "as it was when it failed" if kept else "as it was before it ran"
-        say(f"step '{chosen.name}' of cell {cell.id}, {state}. Changes here are thrown away.")
+        caches = ", except in its caches" if command.caches else ""
+        say(f"step '{chosen.name}' of cell {cell.id}, {state}. Changes here are thrown away{caches}.")
         if script is None:
             say('to run the step: bash -eo pipefail -c "$MATRIX_SCRIPT"')
 

@@ -1,6 +1,6 @@
 """What a run produced. The store keeps these as JSON, so a new field needs a default."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from orchestrator.core.status import Status
@@ -14,6 +14,18 @@ class File:
     sha256: str
     size: int
     executable: bool = False
+
+
+def overlay(files: Iterable[File]) -> tuple[File, ...]:
+    """One directory of these files. A later one replaces any that is in its way, be that as a file or a folder."""
+    kept: dict[str, File] = {}
+    folders: set[str] = set()
+    for file in reversed(list(files)):
+        parents = [file.path[:at] for at, character in enumerate(file.path) if character == "/"]
+        if file.path not in folders and kept.keys().isdisjoint([file.path, *parents]):
+            kept[file.path] = file
+            folders.update(parents)
+    return tuple(kept[path] for path in sorted(kept))
 
 
 @dataclass(frozen=True)

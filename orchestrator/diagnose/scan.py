@@ -58,7 +58,9 @@ def diagnose(log: Path, exit_code: int) -> Finding:
         return best[1]
     if exit_code - _SIGNALLED in _FATAL_SIGNALS:
         return rules()["crash.signal"].finding(f"killed by {signal.Signals(exit_code - _SIGNALLED).name}")
-    return _likeliest_line(*last) or rules()["unknown"].finding(f"exit code {exit_code}, and no output")
+    if exit_code - _SIGNALLED in (signal.SIGKILL, signal.SIGTERM):
+        return rules()["infra.killed"].finding(f"killed by {signal.Signals(exit_code - _SIGNALLED).name}")
+    return _likeliest_line(*last) or rules()["unknown"].finding("there is no output")
 
 
 def _blocks(log: Path) -> Iterator[tuple[int, bytes]]:

@@ -65,6 +65,7 @@ class Dispatcher:
         job = request.job
         key = self._reuse.key(job, assignment.files, assignment.image)
         twin = (key, job.step.timeout, job.step.retries) if job.cacheable else job
+        author = self._store.cache.author(key)
         if twin in self._fresh:
             self._finish(request, replace(self._fresh[twin], cached=True))
         elif twin in self._twins:
@@ -74,9 +75,9 @@ class Dispatcher:
             self._finish(request, result)
         else:
             self._twins[twin] = [request]
-            self._tasks.submit(self._task(assignment, key, twin))
+            self._tasks.submit(self._task(assignment, key, twin, passed_over=author))
 
-    def _task(self, assignment: Assignment, key: str, twin: object) -> Task[JobResult]:
+    def _task(self, assignment: Assignment, key: str, twin: object, passed_over: str | None) -> Task[JobResult]:
         job, matrix = assignment.job, assignment.job.source.matrix
         group = (f"matrix {matrix.name}", matrix.max_parallel) if matrix.max_parallel else None
         expected = self._timings.expected(job)
@@ -84,7 +85,7 @@ class Dispatcher:
             job.title,
             self._store.live_log(self._run, job.key),
             Demand(self._worker.pool(job), job.command.cpus, job.command.memory, group),
-            partial(self._work, assignment, key),
+            partial(self._work, assignment, key, passed_over),
             partial(self._conclude, twin),
             _priority(job, expected),
             expected,
@@ -92,14 +93,17 @@ class Dispatcher:
             dropped=partial(self._conclude, twin, JobResult(Status.CANCELLED)),
         )
 
-    def _work(self, assignment: Assignment, key: str, log: Path, cancellation: Cancellation) -> JobResult:
+    def _work(
+        self, assignment: Assignment, key: str, passed_over: str | None, log: Path, cancellation: Cancellation
+    ) -> JobResult:
         job = assignment.job
-        self._store.cache.forget(key)  # What stood there was passed over, and must not come back.
+        if passed_over:  # That run's result must not come back, whatever becomes of this one.
+            self._store.cache.forget(key, passed_over)
         result = self._runner.run(assignment, log, cancellation)
         if result.status not in (Status.PASSED, Status.FAILED):
             return result
         self._timings.record(job, result.seconds)
-        return self._store.cache.commit(key, result) if job.cacheable else result
+        return self._store.cache.commit(key, result, self._run) if job.cacheable else result
 
     def _conclude(self, twin: object, result: JobResult) -> None:
         for position, request in enumerate(self._twins.pop(twin)):

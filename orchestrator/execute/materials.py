@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from orchestrator.core.errors import InputError, Problem
-from orchestrator.core.results import File, JobResult
+from orchestrator.core.results import File, JobResult, overlay
 from orchestrator.plan.jobs import ImageRecipe, Job
 from orchestrator.runtime.build_context import BuildContext, read_context
 from orchestrator.runtime.inputs import BadInputError, Inputs
@@ -34,8 +34,7 @@ class Materials:
     def directory(self, job: Job, downloads: Iterable[File], results: Mapping[Job, JobResult]) -> tuple[File, ...]:
         """All that the job finds in its directory. Of two files with one name, the later step's stays."""
         received = [file for earlier in job.upstream for file in results[earlier].outputs]
-        by_name = {file.path: file for file in [*self._files[job], *downloads, *received]}
-        return tuple(by_name[name] for name in sorted(by_name))
+        return overlay([*self._files[job], *downloads, *received])
 
     def _read_inputs(self, job: Job) -> None:
         by_name: dict[str, File] = {}

@@ -1,8 +1,8 @@
 """Decides whether a stored result may stand in for running a job."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
 
 from orchestrator.core.hashing import digest
 from orchestrator.core.results import File, Image, JobResult
@@ -20,23 +20,20 @@ _EPOCH = 1
 
 
 class Reuse:
-    def __init__(self, store: Store, graph: Graph, *, enabled: bool, unfinished_since: float | None) -> None:
-        """Whatever was committed since `unfinished_since` is kept, so that a resumed run repeats nothing."""
+    def __init__(self, store: Store, graph: Graph, *, enabled: bool, resumed: Collection[str]) -> None:
+        """Whatever the `resumed` runs committed is kept, failures included, so that nothing is repeated."""
         self._store = store
         self._graph = graph
         self._enabled = enabled
-        self._unfinished_since = unfinished_since
-
-    @cached_property
-    def _machine(self) -> str:
-        return machine.fingerprint()
+        self._resumed = resumed
+        self._fingerprint = cache(machine.fingerprint)
 
     def key(self, job: Job, files: Sequence[File], image: Image | None) -> str:
         command = job.command
         return digest(
             _EPOCH,
             job.step.name,
-            image.id if image else self._machine,
+            image.id if image else self._fingerprint(command.env.get("PATH")),
             (command.script, command.env, sorted(command.secrets), command.caches),
             (command.network, command.cpus, command.memory, sorted(job.requires), job.versions),
             [(file.path, file.sha256, file.executable) for file in files],
@@ -48,11 +45,10 @@ class Reuse:
         if not entry or entry.result.seconds > (job.step.timeout or float("inf")):
             return None
         result = self._by_current_rules(entry.result)
-        resumed = self._unfinished_since is not None and entry.created >= self._unfinished_since
         as_expected = result.status is Status.PASSED or not any(
             surprises(chain, job, result.finding, known) for chain in self._graph.users[job]
         )
-        reusable = resumed or (self._enabled and as_expected)
+        reusable = entry.run in self._resumed or (self._enabled and as_expected)
         return replace(result, cached=True) if reusable and result.status is not Status.ERROR else None
 
     def _by_current_rules(self, result: JobResult) -> JobResult:

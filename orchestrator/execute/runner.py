@@ -73,7 +73,7 @@ class Runner:
     def _attempt(self, assignment: Assignment, path: Path, cancellation: Cancellation) -> JobResult:
         job = assignment.job
         secrets = {name: os.environ[name] for name in job.command.secrets}
-        snapshot = job.key if job.step.snapshot else None
+        snapshot = job.key if job.keeps_snapshot else None
         launch = Launch(job.command, assignment.files, job.outputs, secrets, job.step.timeout, snapshot)
         try:
             with Log(path, [*secrets.values(), *network.proxy_passwords()]) as log:
@@ -109,19 +109,23 @@ class Runner:
 
     def _toolchain(self, assignment: Assignment, cancellation: Cancellation) -> dict[str, str]:
         """Asked once for each image, or for each state of this machine."""
-        image, declared = assignment.image, assignment.job.versions
-        with self._probing[image, declared]:
-            if (image, declared) not in self._toolchains:
-                launch = toolchain.probe(dict(declared), in_container=bool(image))
-                key = digest(image.id if image else machine.fingerprint(), launch.command.script)
+        image, job = assignment.image, assignment.job
+        env = job.command.env if job.versions or "PATH" in job.command.env else {}
+        question = (image, job.versions, tuple(env.items()))
+        with self._probing[question]:
+            if question not in self._toolchains:
+                launch = toolchain.probe(dict(job.versions), env, in_container=bool(image))
+                # A local step's own commands may name programs that the fingerprint doesn't cover.
+                place = image.id if image else self._run if job.versions else machine.fingerprint(env.get("PATH"))
+                key = digest(place, launch.command.script, env)
                 if (versions := self._store.toolchains.get(key)) is None:
                     with Log(self._store.live_log(self._run, key)) as log:
                         outcome = self._runtime(image).run(launch, log, cancellation)
                     versions = toolchain.read_answer(log.path.read_bytes())
-                    if outcome.passed:
+                    if outcome.passed and place != self._run:
                         self._store.toolchains.set(key, versions)
-                self._toolchains[image, declared] = versions
-        return self._toolchains[image, declared]
+                self._toolchains[question] = versions
+        return self._toolchains[question]
 
 
 def _worth_retrying(result: JobResult, job: Job) -> bool:

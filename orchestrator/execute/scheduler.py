@@ -23,14 +23,20 @@ class Scheduler:
         self._emit = emit
         self._waiting: dict[Job, list[Chain]] = {}
         self._verdicts: dict[Chain, CellResult] = {}
+        self._open = set(graph.chains)
+        self._abandoned: dict[Chain, str] = {}
 
     def run(self, stop: Cancellation) -> tuple[CellResult, ...]:
         chains = self._graph.chains
         for chain in chains:
             self._tasks.soon(partial(self._advance, chain))
-        self._tasks.work(lambda: len(self._verdicts) == len(chains), stop)
+        self._tasks.work(lambda: not self._open, stop)
+        # Only now have the cancelled jobs handed in their logs. A cell whose steps all ended keeps its real verdict.
         for chain in chains:
-            self._cancel(chain, "the run was interrupted")
+            if chain not in self._verdicts:
+                results = self._results(chain)
+                cancelled = JobResult(Status.CANCELLED, self._abandoned.get(chain, "the run was interrupted"))
+                self._record(chain, results + [cancelled] * (len(chain.jobs) - len(results)))
         return tuple(self._verdicts[chain] for chain in chains)
 
     def _results(self, chain: Chain) -> list[JobResult]:
@@ -41,12 +47,14 @@ class Scheduler:
             if result is None:
                 break
             results.append(result)
+            if result.status is Status.CANCELLED:
+                break
             if result.status in (Status.FAILED, Status.ERROR) and not step.continue_:
                 return results + [_NOT_RUN] * (len(chain.jobs) - len(results))
         return results
 
     def _advance(self, chain: Chain) -> None:
-        if chain in self._verdicts:
+        if chain not in self._open:
             return
         results = self._results(chain)
         if len(results) == len(chain.jobs):
@@ -58,7 +66,7 @@ class Scheduler:
             self._dispatcher.dispatch(Request(job, partial(self._wanted, job), partial(self._job_finished, job)))
 
     def _wanted(self, job: Job) -> bool:
-        return any(chain not in self._verdicts for chain in self._graph.users[job])
+        return not self._open.isdisjoint(self._graph.users[job])
 
     def _job_finished(self, job: Job) -> None:
         self._emit(JobFinished(job.key, job.title, self._dispatcher.results[job]))
@@ -68,17 +76,12 @@ class Scheduler:
     def _conclude(self, chain: Chain, results: list[JobResult]) -> None:
         self._record(chain, results)
         if chain.cell.matrix.fail_fast and self._verdicts[chain].status in SURPRISES:
-            for other in self._graph.chains:
-                if other.cell.source is chain.cell.source:
-                    self._cancel(other, f"fail-fast, after cell {chain.cell.id}")
+            for other in [other for other in self._open if other.cell.source is chain.cell.source]:
+                self._abandoned[other] = f"fail-fast, after cell {chain.cell.id}"
+                self._open.remove(other)
             self._tasks.cancel_unwanted()
 
-    def _cancel(self, chain: Chain, reason: str) -> None:
-        """A cell whose steps are all done still gets its real verdict."""
-        if chain not in self._verdicts:
-            results = self._results(chain)
-            self._record(chain, results + [JobResult(Status.CANCELLED, reason)] * (len(chain.jobs) - len(results)))
-
     def _record(self, chain: Chain, results: list[JobResult]) -> None:
+        self._open.discard(chain)
         self._verdicts[chain] = judge(chain, results)
         self._emit(CellFinished(self._verdicts[chain]))

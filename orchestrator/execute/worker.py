@@ -16,10 +16,12 @@ from orchestrator.runtime import debian, machine
 from orchestrator.runtime.discovery import ensure_engine, find_engine
 from orchestrator.runtime.engine import Engine
 from orchestrator.runtime.host_setup import Setup
+from orchestrator.runtime.local import end_orphans
 from orchestrator.runtime.machine import Capacity
 from orchestrator.store.store import Store
 
 LOCAL, ENGINE = "local", "engine"
+_WITHOUT_OUTPUTS = {Status.SKIPPED: "was skipped", Status.ERROR: "ended in an error"}
 _ARCHITECTURES = set(machine.ARCHITECTURES.values())
 
 
@@ -54,6 +56,7 @@ class Worker:
         self, jobs: Iterable[Job], materials: Materials, store: Store, setup: Setup, stop: Cancellation
     ) -> None:
         """All that may need root, and so may ask for a password, happens here, before the live view."""
+        end_orphans(store)
         wanted = [job for job in jobs if job.image and not self._unmet(job)]
         if not wanted:
             return
@@ -62,6 +65,7 @@ class Worker:
             remove_orphans(engine, store)
         except InfrastructureError as error:
             self._no_engine = error
+            setup.say(str(error))
             return
         self.use(engine)
         recipes = dict.fromkeys(job.image for job in wanted if job.image and not self._unmet(job))
@@ -99,9 +103,9 @@ class Worker:
 
     def reason_to_skip(self, job: Job, known: Mapping[Job, JobResult]) -> str | None:
         for earlier in job.upstream:
-            skipped = earlier in known and known[earlier].status is Status.SKIPPED
-            if skipped and not all(output.optional for output in earlier.outputs):
-                return f"needs the outputs of '{earlier.step.name}', which was skipped"
+            lost = _WITHOUT_OUTPUTS.get(known[earlier].status) if earlier in known else None
+            if lost and not all(output.optional for output in earlier.outputs):
+                return f"needs the outputs of '{earlier.step.name}', which {lost}"
         return self._unmet(job)
 
     def _unmet(self, job: Job) -> str | None:

@@ -77,6 +77,10 @@ class Job:
         return not self.step.secrets if self.step.cache is None else self.step.cache
 
     @property
+    def keeps_snapshot(self) -> bool:
+        return not self.step.secrets if self.step.snapshot is None else self.step.snapshot
+
+    @property
     def title(self) -> str:
         return f"{self.step.name} {label(self.axes)}".strip()
 

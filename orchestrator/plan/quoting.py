@@ -54,7 +54,7 @@ _PATTERNS = {
     "#": rf"{_WORD_START}#",
     "case": rf"{_WORD_START}case(?=\s)",
 }
-_DELIMITER = re.compile(r"""(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"\\])*)""")
+_DELIMITER = re.compile(r"""(-?)[ \t]*((?:'[^'\n]*'|"[^"\\\n]*"|\\.|[^\s;&|()<>'"\\])*)""")
 
 
 class UnquotableError(Exception):
@@ -88,7 +88,7 @@ def _quote(value: str, place: str) -> str | None:
     if place == _DOUBLE:
         return f'"{shlex.quote(value)}"' if value else ""
     if place == _COMMENT:
-        return value.replace("\n", " ")
+        return " ".join(_PLAIN.findall(value))
     return None if value else ""
 
 
@@ -113,6 +113,7 @@ class _Scanner:
     def __init__(self, text: str) -> None:
         self._text = text
         self._position = 0
+        self._escape_end = -1
         self._stack = [_SCRIPT]
         self._places: list[str] = []
         self._awaited: list[tuple[str, bool]] = []
@@ -127,6 +128,7 @@ class _Scanner:
                 self._places.append(unsafe[0] if unsafe else self._stack[-1].place)
             elif token.lastgroup == "escape":
                 self._places += [f"the place after a {token[0][0]}"] * token[0].count(_HOLE)
+                self._escape_end = token.end()
             elif token.lastgroup == "close":
                 self._stack.pop()
             else:
@@ -134,8 +136,7 @@ class _Scanner:
         return self._places
 
     def _open(self, opener: str) -> None:
-        if len(self._stack) > 64 or (opener == "case" and _CONTEXTS['"'] in self._stack):
-            # A case pattern's ")" would look like the end of "$(", and bare text like quoted text.
+        if len(self._stack) > 64 or self._is_ambiguous(opener):
             self._stack.clear()
         elif opener == "<<":
             self._await_here_document()
@@ -144,9 +145,16 @@ class _Scanner:
         elif opener in _CONTEXTS:
             self._stack.append(_CONTEXTS[opener])
 
+    def _is_ambiguous(self, opener: str) -> bool:
+        if opener == "#":  # After ")" or an escaped blank it may be the middle of a word.
+            start = self._position - 1
+            return start == self._escape_end or self._text[start - 1 : start] == ")"
+        # A case pattern's ")" would look like the end of "$(", and bare text like quoted text.
+        return opener == "case" and _CONTEXTS['"'] in self._stack
+
     def _await_here_document(self) -> None:
         match = _DELIMITER.match(self._text, self._position)
-        if not match or not match[2] or _HOLE in match[2]:
+        if not match or not match[2] or _HOLE in match[2] or self._text.startswith(("'", '"'), match.end()):
             self._stack.clear()
             return
         self._position = match.end()

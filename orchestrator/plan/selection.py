@@ -46,7 +46,7 @@ def _problems(selection: Selection, matrices: Sequence[Matrix]) -> Iterator[str]
         elif axis not in known:
             yield f"--only: unknown axis '{axis}'{suggest(axis, known)}"
         else:
-            unknown = [value for value in values if value not in known[axis]]
+            unknown = [value for value in values if value and value not in known[axis]]
             yield from (f"--only: {axis} is never '{value}'{suggest(value, known[axis])}" for value in unknown)
     for name in selection.params:
         if name in known and name not in params:

@@ -10,23 +10,31 @@ from orchestrator.plan.jobs import Job
 from orchestrator.spec.matrix import Expectation
 
 
+def _fitting(chain: Chain) -> list[Expectation]:
+    return [entry for entry in chain.cell.matrix.expect if entry.when.holds(chain.cell.values)]
+
+
 def expectations(chain: Chain) -> list[Expectation]:
     """The entries that apply: of those that name a step, only the ones for the cell's earliest."""
-    fitting = [entry for entry in chain.cell.matrix.expect if entry.when.holds(chain.cell.values)]
+    fitting = _fitting(chain)
     named = {entry.step for entry in fitting}
     earliest = next((step.name for step in chain.steps if step.name in named), None)
     return [entry for entry in fitting if entry.step in (None, earliest)]
 
 
-def foreseen(chain: Chain, step: str, finding: Finding | None) -> Expectation | None:
-    """The entry that expects this as the cell's first failure."""
+def _match(entries: list[Expectation], step: str, finding: Finding | None) -> Expectation | None:
     if finding is None:
         return None
-    for entry in expectations(chain):
+    for entry in entries:
         fields = all(fnmatchcase(finding.fields.get(name, ""), pattern) for name, pattern in entry.fields.items())
         if entry.step in (None, step) and entry.signature == finding.signature and fields:
             return entry
     return None
+
+
+def foreseen(chain: Chain, step: str, finding: Finding | None) -> Expectation | None:
+    """The entry that expects this as the cell's first failure."""
+    return _match(expectations(chain), step, finding)
 
 
 def surprises(chain: Chain, job: Job, finding: Finding | None, known: Mapping[Job, JobResult]) -> bool:
@@ -35,7 +43,10 @@ def surprises(chain: Chain, job: Job, finding: Finding | None, known: Mapping[Jo
         if earlier is job:
             break
         if earlier in known and known[earlier].status is Status.FAILED:
-            return step.continue_ and not foreseen(chain, step.name, known[earlier].finding)
+            # A later failure is no news if it repeats an expected one, as a load repeats a prediction.
+            first = known[earlier].finding
+            repeats = first and finding and first.signature == finding.signature and foreseen(chain, step.name, first)
+            return step.continue_ and not repeats and not _match(_fitting(chain), job.step.name, finding)
     return not foreseen(chain, job.step.name, finding)
 
 
@@ -48,19 +59,23 @@ def judge(chain: Chain, results: Sequence[JobResult]) -> CellResult:
 def _verdict(chain: Chain, steps: tuple[StepResult, ...]) -> tuple[Status, str | None]:
     if not steps:
         return Status.SKIPPED, "no step applies to this cell"
-    failure = next((step for step in steps if step.result.status is Status.FAILED), None)
-    verdicts: list[tuple[Status, str | None]] = [
-        (step.result.status, step.result.reason) for step in steps if step.result.status is not Status.FAILED
-    ]
-    expected = expectations(chain)
-    if failure and (entry := foreseen(chain, failure.name, failure.result.finding)):
-        verdicts.append((Status.EXPECTED_FAILURE, entry.reason))
-    elif failure:
-        verdicts.append((Status.FAILED, f"expected {_describe(expected)} instead" if expected else None))
+    verdicts: list[tuple[Status, str | None]] = []
+    expected, decided = expectations(chain), False
+    for step in steps:
+        status = step.result.status
+        if status is not Status.FAILED:
+            verdicts.append((status, step.result.reason))
+        elif decided:
+            continue
+        elif not (entry := foreseen(chain, step.name, step.result.finding)):
+            verdicts.append((status, f"expected {_describe(expected)} instead" if expected else None))
+        elif all(earlier is Status.PASSED for earlier, _ in verdicts):  # Otherwise the cell stays skipped.
+            verdicts.append((Status.EXPECTED_FAILURE, entry.reason))
+        decided |= status in (Status.FAILED, Status.ERROR)
     status = worst(status for status, _ in verdicts)
     if status is Status.PASSED and expected:
         return Status.UNEXPECTED_PASS, f"expected {_describe(expected)}; if that is fixed, remove it from 'expect'"
-    return next(verdict for verdict in verdicts if verdict[0] is status)
+    return status, next((reason for found, reason in verdicts if found is status and reason), None)
 
 
 def _describe(entries: list[Expectation]) -> str:

@@ -13,10 +13,17 @@ VERSION = 1
 Json = dict[str, Any]
 
 
-def reproduce(run: RunResult, cell: CellResult) -> str:
+def _axes_by_matrix(run: RunResult) -> dict[str, dict[str, str]]:
+    """Every key that some cell has, with an empty value."""
+    blank: dict[str, dict[str, str]] = {}
+    for cell in run.cells:
+        blank.setdefault(cell.matrix, {}).update(dict.fromkeys(cell.axes, ""))
+    return blank
+
+
+def _reproduce(run: RunResult, cell: CellResult, blank: dict[str, dict[str, str]]) -> str:
     """To be run in `run.directory`."""
-    several = run.cells[0].matrix != run.cells[-1].matrix
-    only = ({"matrix": cell.matrix} if several else {}) | cell.axes
+    only = ({"matrix": cell.matrix} if len(blank) > 1 else {}) | blank[cell.matrix] | cell.axes
     selection = [word for axis, value in only.items() for word in ("--only", f"{axis}={value}")]
     return command("run", run.file, *run.arguments, *selection, "--no-cache")
 
@@ -27,15 +34,18 @@ def run_heading(run: RunResult) -> Json:
 
 
 def run_document(run: RunResult, blobs: Blobs) -> Json:
-    return {"version": VERSION, **run_heading(run), "cells": [_cell(run, cell, blobs) for cell in run.cells]}
+    blank = _axes_by_matrix(run)
+    cells = [_cell(cell, _reproduce(run, cell, blank), blobs) for cell in run.cells]
+    return {"version": VERSION, **run_heading(run), "cells": cells}
 
 
 def build_record(run: RunResult, cell: CellResult) -> Json:
     """Travels with exported files, so it holds no path of the store."""
-    return {"version": VERSION, "matrix_version": __version__, **run_heading(run), "cell": _cell(run, cell, None)}
+    described = _cell(cell, _reproduce(run, cell, _axes_by_matrix(run)), None)
+    return {"version": VERSION, "matrix_version": __version__, **run_heading(run), "cell": described}
 
 
-def _cell(run: RunResult, cell: CellResult, blobs: Blobs | None) -> Json:
+def _cell(cell: CellResult, reproduce: str, blobs: Blobs | None) -> Json:
     return {
         "id": cell.id,
         "matrix": cell.matrix,
@@ -43,7 +53,7 @@ def _cell(run: RunResult, cell: CellResult, blobs: Blobs | None) -> Json:
         "status": cell.status.value,
         "signature": cell.signature,
         "reason": cell.reason,
-        "reproduce": reproduce(run, cell),
+        "reproduce": reproduce,
         "steps": [_step(step, blobs) for step in cell.steps],
     }
 

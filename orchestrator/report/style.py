@@ -26,10 +26,16 @@ _LOOKS = {
 _UNWRAPPED = 200
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would exit with 1, which means a failed cell."""
+        raise BrokenPipeError
+
+
 def new_console(file: IO[str]) -> Console:
     """Never reads text as markup, and leaves the wrapping of long lines to the terminal."""
     width = None if file.isatty() else _UNWRAPPED
-    return Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True, width=width)
+    return _Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True, width=width)
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -73,7 +73,8 @@ def _evidence(cell: CellResult) -> str | None:
     step, finding = cell.failing_step, cell.finding
     if not step or not finding:
         return None
-    return f"{step.name}{f', line {finding.line}' if finding.line else ''}: {finding.evidence}"
+    code = f", exit code {step.result.exit_code}" if finding.signature == "unknown" else ""
+    return f"{step.name}{code}{f', line {finding.line}' if finding.line else ''}: {finding.evidence}"
 
 
 def _print_count(console: Console, run: RunResult) -> None:

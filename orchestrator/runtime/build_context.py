@@ -35,13 +35,15 @@ class BuildContext:
     def bases(self) -> list[str]:
         """The images that the Dockerfile starts from or copies from."""
         parser = _parse(self.dockerfile, self.recipe)
-        stages, copied = {"scratch"}, []
+        parents, stages, bases = iter(parser.parent_images), {"scratch"}, []
         for line in parser.structure:
-            if line["instruction"] == "FROM":
+            starts_stage = line["instruction"] == "FROM"
+            copied = re.findall(r"--from=([^\s$]+)\s", line["value"]) if line["instruction"] == "COPY" else []
+            names = [next(parents, "scratch")] if starts_stage else copied
+            bases += [name for name in names if name.lower() not in stages and not name.isdigit()]
+            if starts_stage:
                 stages.update(name.lower() for name in re.findall(r"(?i)\sAS\s+(\S+)", line["value"]))
-            elif line["instruction"] == "COPY":
-                copied += re.findall(r"--from=([A-Za-z][^\s$]*)\s", line["value"])
-        return [name for name in dict.fromkeys([*parser.parent_images, *copied]) if name.lower() not in stages]
+        return list(dict.fromkeys(bases))
 
     def tag(self, base_ids: list[str]) -> str:
         content = (self.dockerfile, repr(self.files), self.folders, self.links, self.recipe.args, self.recipe.target)
@@ -81,8 +83,7 @@ def read_context(recipe: ImageRecipe, matrix_folder: Path, inputs: Inputs) -> Bu
         ignore = folder / ".dockerignore"
         lines = ignore.read_text(encoding="utf-8-sig").splitlines() if ignore.exists() else []
         patterns = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
-        if inputs.home.is_relative_to(folder):
-            patterns.append(str(inputs.home.relative_to(folder)))
+        patterns += [str(path.relative_to(folder)) for path in inputs.ignored if path.is_relative_to(folder)]
         names = sorted(exclude_paths(str(folder), patterns, DOCKERFILE) - {".dockerignore"})
     except OSError as error:
         raise BadInputError(f"cannot read {error.filename}: {error.strerror}; paths start at the matrix file") from None

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import PurePosixPath
 
 import docker.errors
@@ -19,7 +20,7 @@ from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.errors import InfrastructureError
 from orchestrator.runtime import archives, network, terminal
 from orchestrator.runtime.engine import RUN_LABEL, STORE_LABEL, Engine, engine_errors
-from orchestrator.runtime.launch import BASH, GRACE_SECONDS, Launch, Outcome
+from orchestrator.runtime.launch import BASH_OPTIONS, GRACE_SECONDS, Launch, Outcome
 from orchestrator.runtime.log import Log
 from orchestrator.runtime.outputs import Entry, collect
 from orchestrator.store.store import Store
@@ -29,7 +30,12 @@ SNAPSHOTS = "matrix-failed"
 _PRIVATE = PurePosixPath("/.matrix/environment")
 # Secrets come in a file that is gone before the step starts. As the container's own variables,
 # they would show in `docker inspect` and stay in a snapshot.
-_ENTRYPOINT = ("bash", "-c", f'exec 2>&1; . {_PRIVATE} && rm {_PRIVATE} && exec "$@"', "matrix")
+_ENTRYPOINT = (
+    "bash",
+    "-c",
+    f'exec 2>&1; set=$(<{_PRIVATE}) && rm {_PRIVATE} && eval "$set" && exec -a bash "$BASH" "$@"',
+    "matrix",
+)
 _SYMLINK_BIT = 1 << 27  # In Go's file modes.
 
 
@@ -69,7 +75,7 @@ class ContainerRuntime:
         self._image = image
 
     def run(self, launch: Launch, log: Log, cancellation: Cancellation) -> Outcome:
-        arguments = [*BASH, launch.command.script]
+        arguments = [*BASH_OPTIONS, launch.command.script]
         with engine_errors("the engine failed"), self._container(launch, arguments, cancellation) as container:
             outcome = self._follow(container, launch, log, cancellation)
             cancellation.check()
@@ -80,7 +86,7 @@ class ContainerRuntime:
             except tarfile.TarError as error:
                 raise InfrastructureError(f"the engine sent the outputs cut short: {error}") from None
             if launch.snapshot and not outcome.passed:
-                outcome.snapshot = self._snapshot(container, launch.snapshot)
+                outcome.snapshot = cancellation.abandoning(partial(self._snapshot, container, launch.snapshot))
             return outcome
 
     def shell(self, launch: Launch, arguments: Sequence[str], *, tty: bool) -> int:
@@ -116,7 +122,7 @@ class ContainerRuntime:
             command=list(arguments),
             entrypoint=list(_ENTRYPOINT),
             working_dir=str(WORK),
-            environment=launch.environment(capacity, caches),
+            environment={name: value for name, value in launch.environment(capacity, caches).items() if name != "PATH"},
             labels=owner | {RUN_LABEL: self._run},
             host_config=limits,
             stdin_open=tty is not None,
@@ -150,9 +156,9 @@ class ContainerRuntime:
         if launch.command.network and (bundle := network.ca_bundle()):
             private |= network.CA_ENVIRONMENT
             yield from archives.file(network.CA_IN_CONTAINERS, 0o644, len(data := bundle.read_bytes()), [data])
-        private = {name: value for name, value in private.items() if name not in launch.command.env} | {
-            **launch.secrets
-        }
+        # The step's own PATH comes this way too, since bash has to be found by the image's.
+        private |= {name: value for name, value in launch.command.env.items() if name in private or name == "PATH"}
+        private |= launch.secrets
         script = os.fsencode("".join(f"export {name}={shlex.quote(value)}\n" for name, value in private.items()))
         yield from archives.file(str(_PRIVATE), 0o666, len(script), [script])
         yield archives.END

@@ -28,8 +28,8 @@ def fixed_prefix(pattern: str) -> PurePosixPath:
 class Inputs:
     """With `blobs`, each file is also copied there, so that edits during a run can't mix into it."""
 
-    def __init__(self, home: Path, blobs: Blobs | None) -> None:
-        self.home = home.resolve()
+    def __init__(self, ignored: set[Path], blobs: Blobs | None) -> None:
+        self.ignored = ignored
         self._blobs = blobs
         self._pinned: dict[Path, File] = {}
         self._found: dict[tuple[InputRecipe, Path], list[File]] = {}
@@ -93,7 +93,7 @@ class Inputs:
 
     def _files(self, path: Path, name: PurePosixPath, above: tuple[Path, ...]) -> Iterator[tuple[PurePosixPath, Path]]:
         real = Path(os.path.realpath(path))
-        if real.is_relative_to(self.home) or real in above:
+        if any(map(real.is_relative_to, self.ignored)) or real in above:
             return
         if not os.path.isdir(path):
             yield name, path

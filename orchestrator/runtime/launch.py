@@ -9,7 +9,7 @@ from orchestrator.plan.jobs import OutputRecipe
 from orchestrator.runtime.machine import Capacity
 from orchestrator.runtime.outputs import Harvest
 
-BASH = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c")
+BASH_OPTIONS = ("--noprofile", "--norc", "-eo", "pipefail", "-c")
 GRACE_SECONDS = 2
 """Between asking a command to end and killing it."""
 

@@ -6,18 +6,28 @@ import stat
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+import psutil
+
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.runtime import machine, network
-from orchestrator.runtime.launch import BASH, Launch, Outcome
+from orchestrator.runtime.launch import BASH_OPTIONS, Launch, Outcome
 from orchestrator.runtime.log import Log
 from orchestrator.runtime.outputs import Entry, collect
-from orchestrator.runtime.process import run_process, shell_exit_code
+from orchestrator.runtime.process import MARK, marked_processes, run_process, shell_exit_code
 from orchestrator.store.blobs import read_chunks
 from orchestrator.store.store import Store, remove_tree
+
+
+def end_orphans(store: Store) -> None:
+    """Local steps outlive a run that was killed outright, which also leaves its folder."""
+    dead = {folder for folder in store.work.iterdir() if not store.is_live(folder.name)}
+    for process in marked_processes(lambda mark: Path(mark).parent in dead) if dead else ():
+        with suppress(psutil.Error):
+            process.kill()
 
 
 class LocalDirectory:
@@ -48,12 +58,15 @@ class LocalRuntime:
         self._scratch = scratch
         self._inherited = machine.inherited_environment() | network.host_settings()
         self._inherited |= {name: os.environ[name] for name in ["TMPDIR"] if name in os.environ}
+        self._bash = shutil.which("bash") or "bash"  # By our PATH, since a step may set its own.
         self.capacity = machine.capacity()
 
     def run(self, launch: Launch, log: Log, cancellation: Cancellation) -> Outcome:
         with self._directory(launch) as folder:
-            arguments = [*BASH, launch.command.script]
-            outcome = run_process(arguments, folder, self._environment(launch), log.write, cancellation, launch.timeout)
+            arguments = [self._bash, *BASH_OPTIONS, launch.command.script]
+            outcome = run_process(
+                arguments, folder, self._environment(launch, folder), log.write, cancellation, launch.timeout
+            )
             outcome.harvest = collect(LocalDirectory(folder), launch.outputs, self._store.blobs)
             if launch.snapshot and not outcome.passed and folder.is_dir():
                 kept = self._store.snapshots / f"{launch.snapshot}-{folder.name}"
@@ -70,7 +83,9 @@ class LocalRuntime:
         with self._directory(launch) as folder:
             if snapshot:
                 shutil.copytree(self._store.snapshots / snapshot, folder, symlinks=True, dirs_exist_ok=True)
-            return shell_exit_code(subprocess.call(arguments, cwd=folder, env=self._environment(launch)))
+            return shell_exit_code(
+                subprocess.call([self._bash, *arguments], cwd=folder, env=self._environment(launch, folder))
+            )
 
     @contextmanager
     def _directory(self, launch: Launch) -> Iterator[Path]:
@@ -82,8 +97,8 @@ class LocalRuntime:
         finally:
             remove_tree(folder)
 
-    def _environment(self, launch: Launch) -> dict[str, str]:
+    def _environment(self, launch: Launch, folder: Path) -> dict[str, str]:
         caches = {name: str(self._store.caches / name) for name in launch.command.caches}
         for path in caches.values():
             os.makedirs(path, exist_ok=True)
-        return {**self._inherited, **launch.environment(self.capacity, caches), **launch.secrets}
+        return {**self._inherited, **launch.environment(self.capacity, caches), **launch.secrets, MARK: str(folder)}

@@ -18,6 +18,7 @@ class Masker:
 
     def __init__(self, secrets: Iterable[str]) -> None:
         whole = {os.fsencode(secret).strip() for secret in secrets}
+        whole |= {secret.replace(b"'", b"'\\''") for secret in whole}  # As `set -x` prints it.
         lines = {line.strip() for secret in whole for line in secret.splitlines()}
         hidden = sorted((whole | {line for line in lines if len(line) >= _SHORTEST_LINE}) - {b""}, key=len)
         self._pattern = re.compile(b"|".join(map(re.escape, reversed(hidden)))) if hidden else None

@@ -53,10 +53,10 @@ def inherited_environment() -> dict[str, str]:
     return {name: os.environ[name] for name in _INHERITED if name in os.environ}
 
 
-def fingerprint() -> str:
-    """Changes with the machine, and whenever a program on the PATH is added, removed or replaced."""
+def fingerprint(path: str | None = None) -> str:
+    """Changes with the machine, and with each program on `path`, which is our own PATH unless given."""
     programs = []
-    for folder in filter(os.path.isabs, dict.fromkeys(os.get_exec_path())):
+    for folder in filter(os.path.isabs, dict.fromkeys(os.get_exec_path({"PATH": path} if path else None))):
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 with suppress(OSError):

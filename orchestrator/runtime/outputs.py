@@ -64,6 +64,12 @@ def _selects(pattern: str, path: PurePosixPath) -> bool:
     return pattern in names or bool(glob.globfilter(names, pattern, flags=glob.GLOBSTAR))
 
 
+def _may_lead_to(pattern: str, path: PurePosixPath) -> bool:
+    """Whether `path` matches the folders that the pattern begins with. As in bash, `**` follows no link."""
+    folders = PurePosixPath(pattern).parts[:-1][: len(path.parts)]
+    return len(folders) == len(path.parts) and "**" not in folders and glob.globmatch(str(path), "/".join(folders))
+
+
 class _Collector:
     def __init__(self, directory: Directory, outputs: Sequence[OutputRecipe], blobs: Blobs) -> None:
         self._directory = directory
@@ -83,7 +89,9 @@ class _Collector:
         links, empty = [], True
         for entry in self._directory.entries(path):
             shown, empty = name / entry.path.relative_to(path), False
-            if str(shown) in self.harvest.files or not any(_selects(output.pattern, shown) for output in self._outputs):
+            if not self._wants(shown):
+                if entry.same_as and any(_may_lead_to(output.pattern, shown) for output in self._outputs):
+                    links.append((shown, entry.same_as, (*followed, entry.path.parent)))
                 continue
             if entry.same_as:
                 links.append((shown, entry.same_as, (*followed, entry.path.parent)))
@@ -96,8 +104,13 @@ class _Collector:
         for link in links:
             self.walk(*link)
 
+    def _wants(self, name: PurePosixPath) -> bool:
+        return str(name) not in self.harvest.files and any(_selects(output.pattern, name) for output in self._outputs)
+
     def _refuse(self, name: PurePosixPath, why: str) -> None:
-        self.harvest.faults.append(("step.bad-output", f"the output '{name}' {why}"))
+        """A link that a wildcard only passes by, such as bazel-bin, is no fault."""
+        if self._wants(name) or name in {fixed_prefix(output.pattern) for output in self._outputs}:
+            self.harvest.faults.append(("step.bad-output", f"the output '{name}' {why}"))
 
     def _resolve(self, path: PurePosixPath) -> PurePosixPath:
         root = self._directory.root

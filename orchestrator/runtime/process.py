@@ -1,4 +1,4 @@
-"""Runs a program on this machine, and leaves none of its children behind."""
+"""Runs a program on this machine, and ends its process group with it. Stopping it ends its daemons too."""
 
 import os
 import selectors
@@ -16,6 +16,13 @@ from orchestrator.core.hashing import CHUNK
 from orchestrator.runtime.launch import GRACE_SECONDS, Outcome
 
 _POLL_SECONDS = 0.05
+MARK = "MATRIX_DIRECTORY"
+"""A variable by which a step's daemons can be found after they have left its process tree."""
+
+
+def marked_processes(is_wanted: Callable[[str], bool]) -> list[psutil.Process]:
+    everyone = psutil.process_iter(["environ"])
+    return [process for process in everyone if (mark := (process.info["environ"] or {}).get(MARK)) and is_wanted(mark)]
 
 
 def run_process(
@@ -42,9 +49,9 @@ def run_process(
         try:
             ended = _pump(process, write, lambda: cancellation.requested or time.monotonic() > deadline)
             if not ended:
-                # Children that left the process group can only be found while their parent lives.
+                strays = marked_processes(str(folder).__eq__)
                 with suppress(psutil.Error):
-                    strays = psutil.Process(process.pid).children(recursive=True)
+                    strays += psutil.Process(process.pid).children(recursive=True)
                 _signal(process, strays, signal.SIGTERM)
                 deadline = time.monotonic() + grace
                 _pump(process, write, lambda: time.monotonic() > deadline)

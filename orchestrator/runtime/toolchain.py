@@ -15,18 +15,19 @@ _USUAL = {
     "cmake": "cmake --version",
     "python": "python3 --version",
 }
+_FAILED = '"unknown, since its command failed: $said"'
 _MARK = "version\t"
 
 
-def probe(declared: Mapping[str, str], *, in_container: bool) -> Launch:
+def probe(declared: Mapping[str, str], env: dict[str, str], *, in_container: bool) -> Launch:
     # On the host, `bazel` is often Bazelisk, which would download a release just to answer.
     commands = _USUAL | ({"bazel": "bazel --version"} if in_container else {}) | dict(declared)
     script = "\n".join(
-        f"if said=$(bash -o pipefail -c {shlex.quote(command)} 2>&1); then\n"
-        f"printf '{_MARK}%s\\t%s\\n' {shlex.quote(printable(tool))} \"${{said%%$'\\n'*}}\"; fi"
+        f'said=$("$BASH" -o pipefail -c {shlex.quote(command)} 2>&1) || said={_FAILED if tool in declared else ""}\n'
+        f"printf '{_MARK}%s\\t%s\\n' {shlex.quote(printable(tool))} \"${{said%%$'\\n'*}}\""
         for tool, command in commands.items()
     )
-    return Launch(Command(script, network=not in_container), timeout=120)
+    return Launch(Command(script, env, network=not in_container), timeout=120)
 
 
 def read_answer(output: bytes) -> dict[str, str]:

@@ -27,13 +27,13 @@ class Comparison:
     operands: tuple[str, ...] = ()
 
     def holds(self, values: Values) -> bool:
-        value = values.get(self.name)
+        value = values.get(self.name, "")
         if self.relation == "is":
             return value in self.operands
         if self.relation == "in":
-            return any(same_version(value or "", operand) for operand in self.operands)
+            return any(same_version(value, operand) for operand in self.operands)
         if self.relation == "true":
-            return (value or "").lower() not in _FALSE
+            return value.lower() not in _FALSE
         return bool(value) and _ORDERS[self.relation](version_key(value), version_key(self.operands[0]))
 
     def comparisons(self) -> Iterator["Comparison"]:

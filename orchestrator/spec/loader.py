@@ -70,6 +70,15 @@ def _validate(document: Document, signatures: Vocabulary, problems: list[Problem
 
 
 def warnings(source: Source) -> Iterator[Problem]:
+    yield from _unknown_values(source)
+    for index, step in enumerate(source.matrix.steps):
+        for name, value in step.env.items():
+            if f"${name}" in value or f"${{{name}}}" in value:
+                message = f"${name} stays text here; to extend the variable, export it in 'run'"
+                yield source.problem(["steps", index, "env", name], message)
+
+
+def _unknown_values(source: Source) -> Iterator[Problem]:
     """Values that no cell has. GitHub accepts those, but they are more often slips than meant."""
     matrix = source.matrix
     known = {axis: [item.value for item in values] for axis, values in matrix.axes.items()}

@@ -128,7 +128,7 @@ class Step(Model):
     """false cuts the container off."""
     cache: bool | None = None
     """Whether a result may be reused: true unless the step has secrets."""
-    snapshot: bool = True
-    """Whether to keep a failed container's files for `matrix shell`."""
+    snapshot: bool | None = None
+    """Whether to keep a failed step's files for `matrix shell`: true unless the step has secrets."""
     continue_: bool = False
     """Whether later steps run after this one fails."""

@@ -74,11 +74,13 @@ class Blobs:
             raise InfrastructureError(message, "infra.machine")
 
     def copy(self, file: File, target: Path) -> None:
+        """Whatever is at `target` stays until the copy is whole."""
         target.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, temporary = tempfile.mkstemp(dir=target.parent)
         try:
-            with target.open("wb") as copy:
+            with open(descriptor, "wb") as copy:
                 copy.writelines(self.read(file))
-        except BaseException:
-            target.unlink(missing_ok=True)
-            raise
-        target.chmod(0o755 if file.executable else 0o644)
+            os.chmod(temporary, 0o755 if file.executable else 0o644)
+            os.replace(temporary, target)
+        finally:
+            Path(temporary).unlink(missing_ok=True)

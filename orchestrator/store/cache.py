@@ -13,7 +13,7 @@ from orchestrator.store.records import decode, decode_all, encode
 @dataclass(frozen=True)
 class Entry:
     result: JobResult
-    created: float
+    run: str
 
 
 class Cache:
@@ -23,19 +23,18 @@ class Cache:
 
     def get(self, key: str) -> Entry | None:
         """The entry, unless it or one of its files is damaged."""
-        for text, created in self._database.query("SELECT result, created FROM cache WHERE key = ?", key):
+        for text, run in self._database.query("SELECT result, run FROM cache WHERE key = ?", key):
             try:
                 result = decode(text)
             except ValueError:
                 return None
             if all(self._blobs.has(file) for file in (*result.outputs, result.log) if file):
-                return Entry(result, created)
+                return Entry(result, run)
         return None
 
-    def commit(self, key: str, result: JobResult) -> JobResult:
+    def commit(self, key: str, result: JobResult, run: str) -> JobResult:
         """Returns the result that stands, which is the first one committed."""
-        now = time.time()
-        self._database.query("INSERT OR IGNORE INTO cache VALUES (?, ?, ?, ?)", key, encode(result), now, now)
+        self._database.query("INSERT OR IGNORE INTO cache VALUES (?, ?, ?, ?)", key, encode(result), run, time.time())
         standing = self.get(key)
         # A failure that was just seen is never hidden behind another run's pass, nor the reverse.
         return standing.result if standing and standing.result.status is result.status else result
@@ -43,8 +42,12 @@ class Cache:
     def touch(self, key: str) -> None:
         self._database.query("UPDATE cache SET used = ? WHERE key = ?", time.time(), key)
 
-    def forget(self, key: str) -> None:
-        self._database.query("DELETE FROM cache WHERE key = ?", key)
+    def author(self, key: str) -> str | None:
+        """The run that committed the entry, whole or not."""
+        return next((run for (run,) in self._database.query("SELECT run FROM cache WHERE key = ?", key)), None)
+
+    def forget(self, key: str, author: str) -> None:
+        self._database.query("DELETE FROM cache WHERE key = ? AND run = ?", key, author)
 
     def results(self, used_since: float) -> Iterator[JobResult]:
         return decode_all(self._database.query("SELECT result FROM cache WHERE used >= ?", used_since))

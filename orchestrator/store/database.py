@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.core.errors import InfrastructureError, InputError
+from orchestrator.store.leases import held
 
 # Entry n brings a store from format n to n + 1. Released entries never change.
 _MIGRATIONS = [
@@ -23,7 +24,7 @@ _MIGRATIONS = [
         """CREATE TABLE jobs (
             run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, key TEXT NOT NULL, result TEXT NOT NULL,
             PRIMARY KEY (run, key))""",
-        "CREATE TABLE cache (key TEXT PRIMARY KEY, result TEXT NOT NULL, created REAL NOT NULL, used REAL NOT NULL)",
+        "CREATE TABLE cache (key TEXT PRIMARY KEY, result TEXT NOT NULL, run TEXT NOT NULL, used REAL NOT NULL)",
         "CREATE TABLE notes (kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, key))",
     ],
 ]
@@ -39,7 +40,9 @@ class Database:
         with self._guarded():
             self._connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
         if self._format() < FORMAT:
-            self._migrate()
+            # Changing the journal mode fails at once, instead of waiting, if another process does it too.
+            with held(path.with_suffix(".lock")):
+                self._migrate()
         self.query("PRAGMA synchronous = NORMAL")
         self.query("PRAGMA foreign_keys = ON")
 

@@ -28,7 +28,7 @@ class Runs:
         ]
 
     def with_cells(self, run: RunResult) -> RunResult:
-        unfinished = self._unfinished(run)
+        unfinished = self._open_status(run)
         rows = self._database.query("SELECT key, result FROM jobs WHERE run = ?", run.id)
         jobs = {key: decode(text) for key, text in rows}
         cells = []
@@ -46,22 +46,22 @@ class Runs:
         rows = self._database.query("SELECT status, count(*) FROM cells WHERE run = ? GROUP BY status", run.id)
         tally: dict[Status, int] = {}
         for stored, cells in rows:
-            status = self._unfinished(run) if stored == Status.PENDING else Status(stored)
+            status = self._open_status(run) if stored == Status.PENDING else Status(stored)
             tally[status] = tally.get(status, 0) + cells
         return tally
 
-    def _unfinished(self, run: RunResult) -> Status:
+    def _open_status(self, run: RunResult) -> Status:
         return Status.PENDING if self._is_live(run.id) else Status.CANCELLED
 
-    def unfinished_since(self, request: str) -> float | None:
-        """When the work began that the same request left unfinished, if it did."""
-        since = None
-        statement = "SELECT id, started, exit_code FROM runs WHERE request = ? ORDER BY number DESC"
-        for run, started, exit_code in self._database.query(statement, request):
+    def unfinished(self, request: str) -> list[str]:
+        """The runs of this request since the last that came to its end, newest first."""
+        runs = []
+        statement = "SELECT id, exit_code FROM runs WHERE request = ? ORDER BY number DESC"
+        for run, exit_code in self._database.query(statement, request):
             if exit_code not in (None, ExitCode.INTERRUPTED) or self._is_live(run):
                 break
-            since = started
-        return since
+            runs.append(run)
+        return runs
 
     def results(self, started_since: float) -> Iterator[JobResult]:
         statement = "SELECT result FROM jobs JOIN runs ON runs.id = jobs.run WHERE started >= ?"

@@ -27,6 +27,15 @@ def exists(home: Path) -> bool:
     return os.path.exists(home / _DATABASE)
 
 
+def own_paths(home: Path) -> set[Path]:
+    """What is never an input: the store, or only its parts if it shares its folder with the project."""
+    home = home.resolve()
+    if not Path.cwd().is_relative_to(home):
+        return {home}
+    parts = ["blobs", "caches", "downloads", "snapshots", "work", "lock", "store.lock", _DATABASE]
+    return {home / name for name in [*parts, f"{_DATABASE}-wal", f"{_DATABASE}-shm"]}
+
+
 def remove_tree(folder: Path) -> None:
     """Removes read-only folders too, such as Bazel and Go leave. Follows no link."""
     shutil.rmtree(folder, ignore_errors=True)

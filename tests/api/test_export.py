@@ -46,11 +46,12 @@ def test_a_cell_that_did_not_pass_says_so(built):
 
 
 def test_damage_that_keeps_size_and_date_is_still_caught(built):
+    built.cli("export", "dist", "gcc=12", "config=b")
     blob = Path(built.run().steps[-2]["outputs"][0]["file"])
     before = blob.stat()
     blob.chmod(0o644)
     blob.write_text("bad\n")
     os.utime(blob, ns=(before.st_atime_ns, before.st_mtime_ns))
     result = built.cli("export", "dist", "gcc=12", "config=b")
-    assert (result.code, "damaged" in result.err, os.path.exists("dist/lib/x.so")) == (3, True, False)
+    assert (result.code, "damaged" in result.err, Path("dist/lib/x.so").read_text()) == (3, True, "12b\n")
     assert built.run(None, "--only", "gcc=12").built == ["build"]

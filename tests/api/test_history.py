@@ -74,3 +74,9 @@ def test_an_interactive_shell_in_a_container(docker):
     assert process.wait(60) == 42
     os.close(ours)
     os.close(theirs)
+
+
+def test_the_recorded_command_tells_a_cell_from_one_with_more_keys(project):
+    cell = project.run("include: [{a: 3}, {a: 3, x: y}]\nsteps: [{name: s, run: 'true'}]").cells[0]
+    assert project.cli("logs", "a=3", "x=").code == 0
+    assert [other["id"] for other in project.cli(*shlex.split(cell["reproduce"])[1:], "--json").cells] == [cell["id"]]

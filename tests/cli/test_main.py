@@ -50,3 +50,10 @@ def test_doctor_with_an_engine(docker):
     result = docker.cli("doctor", "--json")
     assert result.code == 0
     assert {check["name"]: check["state"] for check in result.json["checks"]}["engine"] == "ok"
+
+
+def test_a_closed_pipe_does_not_look_like_a_failed_cell(project):
+    project.matrix("steps: [{name: s, run: 'true'}]")
+    process = project.start("run", "m.yaml")
+    process.stdout.close()
+    assert process.wait() == 141

@@ -50,7 +50,8 @@ def test_evidence_is_cut_around_the_match(cause):
 @pytest.mark.parametrize(
     ("log", "code", "signature", "evidence"),
     [
-        ("", 3, "unknown", "exit code 3, and no output"),
+        ("", 3, "unknown", "there is no output"),
+        ("compiling\n", 137, "infra.killed", "killed by SIGKILL"),
         ("one\ntwo\n\n", 1, "unknown", "two"),
         ("one\nfatal: no licence\nbye\n", 1, "unknown", "fatal: no licence"),
         ("one\n", 134, "crash.signal", "killed by SIGABRT"),

@@ -154,3 +154,23 @@ def test_an_unfinished_run_continues_and_keeps_its_failures_once(project, how):
     assert project.run().statuses == ["passed", "failed", "passed"]
     project.run()
     assert (project.folder / "ran").read_text().split() == ["pass", "fail", "wait", "wait", "fail"]
+
+
+def test_resuming_keeps_only_what_the_unfinished_run_made(project):
+    project.matrix("steps: [{name: s, run: 'echo begun; [ -e HERE/go ] || sleep 100'}]")
+    process = project.start("run", "m.yaml", "--no-cache")
+    wait_until(lambda: "begun" in project.running_logs())
+    process.terminate()
+    finish(process)
+    project.write("go", "")
+    assert project.run().built == ["s"]
+    assert project.run(None, "--no-cache").built == ["s"]
+
+
+def test_a_steps_own_path_and_tools_count(project):
+    project.write("bin/cc9", "#!/bin/sh\necho 9.3").chmod(0o755)
+    project.run("steps: [{name: s, env: {PATH: HERE/bin, CC: cc9}, run: cc9, versions: {cc: $CC, ld: absent}}]")
+    project.write("bin/cc9", "#!/bin/sh\necho 9.4")
+    result = project.run()
+    assert (result.built, result.step["toolchain"]["cc"]) == (["s"], "9.4")
+    assert result.step["toolchain"]["ld"].startswith("unknown, since its command failed")

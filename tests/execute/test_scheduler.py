@@ -62,6 +62,7 @@ def test_fail_fast_cancels_its_own_matrix(project):
         "--jobs=2",
     )
     assert (result.code, result.statuses) == (1, ["cancelled", "failed", "cancelled", "passed"])
+    assert result.steps[0]["log"]
 
 
 SKIPS = """

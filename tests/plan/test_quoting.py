@@ -77,6 +77,9 @@ def test_bash_receives_the_value_as_it_is(template, value):
         "echo $'V'",
         "echo \\V",
         "echo $V",
+        'echo $(echo a)#"V"',
+        "echo a\\ #V",
+        'cat <<"a\\"b"\nV',
         'echo "$(case a in a) echo V;; esac)"',
     ],
 )

@@ -46,7 +46,19 @@ def test_a_pass_that_was_not_expected_fails_the_run(project):
 def test_continue_shows_both_failures_and_the_first_decides(project):
     found = verdict(project, "{signature: load.missing-symbol}", SYMBOL, CRASH, "continue: true")
     assert found == ("expected-failure", "load.missing-symbol", ["failed", "failed"])
+    assert project.run().built == ["second"]
+    verdict(project, "{signature: load.missing-symbol}", SYMBOL, SYMBOL, "continue: true")
     assert project.run().built == []
+
+
+def test_a_failure_after_an_error_or_a_skip_does_not_hide_it(project):
+    expect = "{signature: crash.signal}"
+    assert verdict(project, expect, second=CRASH, options="requires: npu")[0] == "skipped"
+    assert verdict(project, "", "sleep 9", CRASH, "timeout: 50ms, continue: true")[:2] == ("error", "infra.timeout")
+    assert verdict(project, "", "sleep 9", CRASH, "timeout: 50ms, continue: true, outputs: o")[2] == [
+        "error",
+        "skipped",
+    ]
 
 
 def test_expect_never_matches_an_error_or_a_skip(project):

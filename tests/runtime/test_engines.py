@@ -60,6 +60,7 @@ def test_a_failed_container_is_kept_for_the_shell_without_its_secret(any_engine,
           - name: build
             image: {BASE}
             secrets: [TOKEN]
+            snapshot: true
             caches: [objects]
             run: echo "token $TOKEN"; echo half-done >/opt/state; echo warm >$MATRIX_CACHE_OBJECTS/o; exit 7
     """)

@@ -25,8 +25,8 @@ def test_an_image_follows_its_content_and_nothing_else(docker):
 
 @pytest.mark.parametrize("image", ["NAME", "{build: image}"])
 def test_a_name_that_moves_to_another_image_rebuilds(docker, engine, image):
-    name = f"matrix-test/{secrets.token_hex(4)}"
-    docker.write("image/Dockerfile", f"FROM {name}\nLABEL a=b\n")
+    name = f"matrix-test-{secrets.token_hex(4)}"
+    docker.write("image/Dockerfile", f"FROM {name} AS {name}\nLABEL a=b\n")
     docker.write("other/Dockerfile", f"FROM {BASE}\nENV MOVED=yes\n")
     other = docker.run("steps: [{name: s, image: {build: other}, run: 'true'}]").step["image"]["id"]
     text = f"steps: [{{name: s, image: {image.replace('NAME', name)}, run: 'echo $MOVED'}}]"
@@ -69,7 +69,8 @@ def test_an_image_with_its_own_user_and_entrypoint(docker):
             image: {build: image}
             inputs: [src]
             caches: {c: /cc}
-            run: id -u; touch /cc/f src/a src/b o
+            env: {PATH: /nowhere}
+            run: /bin/id -u; /bin/touch /cc/f src/a src/b o
             outputs: o
     """)
     assert (result.statuses, log_of(result.step)) == (["passed"], "1234\n")

@@ -48,6 +48,32 @@ def test_a_time_out_ends_even_stubborn_children(project, child):
     assert gone(project)
 
 
+def test_a_time_out_ends_a_daemon(project):
+    daemon = "(perl -MPOSIX -e 'setsid; sleep 1000' & echo $! >HERE/pid)"
+    assert project.run(f'steps: [{{name: s, timeout: 500ms, run: "{daemon}; sleep 9"}}]').statuses == ["error"]
+    assert gone(project)
+
+
+def test_the_next_run_ends_the_processes_of_a_killed_one(project):
+    project.matrix("steps: [{name: s, run: 'echo $$ >HERE/pid; echo begun; sleep 1000'}]")
+    process = project.start("run", "m.yaml")
+    wait_until(lambda: "begun" in project.running_logs())
+    process.kill()
+    finish(process)
+    project.run("steps: [{name: s, run: 'true'}]")
+    assert gone(project)
+
+
+def test_a_later_output_replaces_what_is_in_its_way(project):
+    result = project.run("""
+        steps:
+          - {name: a, run: touch out, outputs: [out]}
+          - {name: b, run: rm out; mkdir out; touch out/x, outputs: [out]}
+          - {name: c, run: ls out}
+    """)
+    assert log_of(result.steps[2]) == "x\n"
+
+
 def test_ctrl_c_ends_local_steps_and_keeps_their_log(project):
     project.matrix("steps: [{name: s, run: 'sleep 1000 & echo $! >HERE/pid; echo begun; wait'}]")
     process = project.start("run", "m.yaml", "--json")

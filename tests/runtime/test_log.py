@@ -20,11 +20,15 @@ def test_masking_does_not_depend_on_where_chunks_end(data, size):
 
 
 def test_a_secret_reaches_only_its_step_and_is_stored_nowhere(project, monkeypatch):
-    monkeypatch.setenv("TOKEN", "hunter2hunter2")
+    monkeypatch.setenv("TOKEN", "hunter2'hunter2")
     result = project.run("""
         steps:
           - {name: other, run: 'test -z "$TOKEN"'}
-          - {name: s, secrets: [TOKEN], run: 'printf "error ${TOKEN:0:5}"; sleep 0.1; echo "${TOKEN:5}"; false'}
+          - name: s
+            secrets: [TOKEN]
+            run: |
+              printf "error ${TOKEN:0:5}"; sleep 0.1; echo "${TOKEN:5}"
+              set -x; echo $TOKEN >file; false
     """)
     assert result.steps[1]["finding"]["evidence"] == "error ***"
     stored = b"".join(path.read_bytes() for path in project.folder.rglob("*") if path.is_file())

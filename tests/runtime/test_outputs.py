@@ -27,6 +27,7 @@ def step(request, project):
         ("echo 4 >'v[1]'", ["v[1]"], {"v[1]": "4\n"}),
         ('ln -s a/b/x.so one; ln -s "$PWD/one" two', ["two"], {"two": "1\n"}),
         ("ln -s a/b lib", ["lib/*.so", "t*"], {"lib/x.so": "1\n", "t é.so": "3\n"}),
+        ("ln -s b a/c; ln -s /etc a/d", ["a/*/x.so"], {"a/b/x.so": "1\n", "a/c/x.so": "1\n"}),
         ("ln -s b a/c; rm a/.h", ["a"], {"a/b/x.so": "1\n", "a/c/x.so": "1\n"}),
     ],
 )

@@ -158,3 +158,7 @@ def test_any_value_in_any_place_is_accepted_or_refused_with_its_line(tmp_path, p
         chains, problems = [], error.problems
     assert chains or problems
     assert all(problem.line or "profile" in problem.message for problem in problems)
+
+
+def test_a_variable_that_means_to_extend_itself_is_a_warning(project):
+    assert "$PATH stays text here" in project.plan("steps: [{name: s, run: r, env: {PATH: '/opt/bin:$PATH'}}]").err

@@ -67,3 +67,9 @@ def test_two_runs_share_a_new_store_and_agree_on_the_results(project):
     results = [finish(process) for process in [project.start("run", "m.yaml", "--json") for _ in range(2)]]
     assert [result.code for result in results] == [0, 0]
     assert len({json.dumps([step["outputs"] for step in result.steps]) for result in [*results, project.run()]}) == 1
+
+
+def test_a_store_may_share_the_projects_folder(project, monkeypatch):
+    monkeypatch.setenv("MATRIX_HOME", ".")
+    step = project.run("steps: [{name: s, run: 'true', inputs: [.]}]").step
+    assert [file["path"] for file in step["inputs"]] == ["m.yaml"]

@@ -43,8 +43,8 @@ infra.network:
   misses: ['test_handles_connection_reset PASSED']
 
 infra.docker:
-  title: The container engine could not do its part
-  advice: matrix doctor checks the engine. An image needs bash, and a Dockerfile must build without BuildKit.
+  title: The container engine or the image failed
+  advice: matrix doctor checks the engine. An image needs bash, and must build without BuildKit.
   rank: 46
   infrastructure: true
   patterns:
@@ -56,6 +56,11 @@ infra.docker:
 infra.timeout:
   title: The step ran out of time
   advice: The end of the log shows where it was. Raise timeout if it was still making progress.
+  infrastructure: true
+
+infra.killed:
+  title: Something else killed the step
+  advice: Look for the kernel's out-of-memory killer, a restart of the engine, or someone stopping the container.
   infrastructure: true
 
 infra.machine:

@@ -9,4 +9,4 @@ step.bad-output:
 
 unknown:
   title: The step failed, and no signature fits
-  advice: Read the log with matrix logs.
+  advice: The line shown is only a guess; the log has the rest.
