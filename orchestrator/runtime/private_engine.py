@@ -59,6 +59,8 @@ def stop() -> bool:
     deadline = time.monotonic() + _START_SECONDS
     while _daemons() and time.monotonic() < deadline:
         time.sleep(0.1)
+    if daemons:  # The daemon leaves this mount, which would keep its folder from being removed.
+        as_root(["umount", str(folder() / "run/netns/default")])
     return bool(daemons)
 
 
