@@ -39,7 +39,7 @@ x-builder: &builder
     tensorflow: awk '/define TF_(MAJOR|MINOR|PATCH)_VERSION/ {print $3}' /opt/tensorflow/tensorflow/core/public/version.h | paste -sd.
 
 x-tester: &tester
-  image:
+  image: &test-image
     build: ../containers/tflite-smoke
     args: {ARCH: "${{ arch }}"}
   requires: [x86_64]
@@ -69,6 +69,15 @@ steps:
     timeout: 10m
     resources: {cpus: 1, memory: 2G}
 
+  - name: inspect-jni
+    if: library == jni
+    uses: inspect
+    with: {artifact: libtensorflowlite_protobuf_jni.so}
+    image: *test-image
+    requires: [x86_64]
+    needs: [build-jni]
+    continue: true # so that the cell shows the real load beside the prediction
+
   - name: load-jni
     if: library == jni
     <<: *tester
@@ -85,6 +94,15 @@ steps:
     timeout: 2h
     resources: {cpus: 8}
 
+  - name: inspect
+    uses: inspect
+    with: {artifact: libtensorflowlite_c.so, models: models}
+    image: *test-image
+    requires: [x86_64]
+    needs: [build]
+    inputs: [*models]
+    continue: true
+
   - name: smoke
     <<: *tester
     inputs: [*models]
@@ -95,7 +113,6 @@ steps:
 
 expect:
   - when: {library: jni, config: default}
-    step: load-jni
     signature: load.missing-symbol
     symbol: "*protobuf*"
     reason: the default config compiles against protobuf's headers and links none of its code

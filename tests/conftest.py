@@ -8,20 +8,32 @@ from orchestrator.core.cancellation import Cancellation
 from orchestrator.runtime import debian, private_engine
 from orchestrator.runtime.discovery import ensure_engine, find_engine
 from orchestrator.runtime.host_setup import Setup
+from tests.artifacts import Android, needs
 from tests.helpers import BASE, Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
 
+OPT_IN = {"tflite": "builds real TensorFlow Lite", "published": "fetches published AARs and models"}
+
+
 def pytest_addoption(parser):
-    parser.addoption("--tflite", action="store_true", help="also build real TensorFlow Lite, which takes long")
+    for name, what in OPT_IN.items():
+        parser.addoption(f"--{name}", action="store_true", help=f"also run the test that {what}")
 
 
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        if item.get_closest_marker("tflite") and not config.getoption("--tflite"):
-            item.add_marker(pytest.mark.skip(reason="builds real TensorFlow Lite; add --tflite"))
+        for name, what in OPT_IN.items():
+            if item.get_closest_marker(name) and not config.getoption(f"--{name}"):
+                item.add_marker(pytest.mark.skip(reason=f"{what}; add --{name}"))
+
+
+@pytest.fixture
+def android(project):
+    needs("clang", "ld.lld")
+    return Android(project)
 
 
 @pytest.fixture

@@ -43,6 +43,18 @@ class Result:
         return step
 
     @property
+    def findings(self):
+        return self.json["findings"]
+
+    @property
+    def errors(self):
+        return [finding for finding in self.findings if finding["severity"] == "error"]
+
+    @property
+    def summary(self):
+        return sorted(f"{finding['severity']} {finding['signature']}" for finding in self.findings)
+
+    @property
     def built(self):
         """The names of the steps that really ran, once for each job."""
         ran = {step["job"]: step["name"] for step in self.steps if step["attempts"] and not step["cached"]}
@@ -95,6 +107,11 @@ class Project:
         if text:
             self.matrix(text)
         return self.cli("plan", "m.yaml", "--json", *arguments)
+
+    def inspect(self, *arguments):
+        result = self.cli("inspect", "--json", *arguments)
+        assert result.code == (2 if not result.out else 1 if result.errors else 0)
+        return result
 
     def start(self, *arguments, **options):
         """In a process of its own, for tests that send signals or input."""

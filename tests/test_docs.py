@@ -4,12 +4,15 @@ import jsonschema
 import pytest
 import yaml
 
+from orchestrator.api.running import vocabulary
+from orchestrator.binaries.machines import BY_ABI
 from orchestrator.cli.main import COMMANDS
-from orchestrator.diagnose.rules import vocabulary
+from orchestrator.diagnose.rules import rules
 from orchestrator.plan.graph import build_graph
 from orchestrator.plan.selection import Selection
 from orchestrator.spec.loader import load, warnings
 from orchestrator.spec.matrix import Matrix
+from orchestrator.spec.policy import Policy, Vocabulary, load_policy
 from orchestrator.spec.step import Step
 from tests.helpers import ROOT
 
@@ -17,6 +20,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MATRICES = {
     f"{page.name}-{index}": text
     for page in PAGES
+    if page.name != "gate.md"
     for index, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL))
 } | {path.name: path.read_text() for path in ROOT.glob("matrices/*.yaml")}
 
@@ -36,6 +40,21 @@ def test_every_example_is_valid_for_the_loader_and_for_the_schema(project, name)
 def test_the_schema_refuses_mistakes(project, text):
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(yaml.safe_load(text), project.cli("schema").json)
+
+
+def test_the_policys_reference_has_every_key_and_a_valid_example(project):
+    page = (ROOT / "docs/gate.md").read_text()
+    assert [key for key in Policy.model_fields if f"| `{key}` |" not in page] == []
+    [example] = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    assert load_policy(project.write("policy.yaml", example), Vocabulary(rules(), BY_ABI))[0].waive
+
+
+def test_every_signature_that_inspect_can_give_has_advice_and_is_documented():
+    source = "".join(path.read_text() for path in ROOT.glob("orchestrator/binaries/*.py"))
+    given = set(re.findall(r'"((?:load|android|java|tflite)\.[a-z-]+)"', source))
+    assert len(given) > 20
+    assert given <= rules().keys()
+    assert [name for name in given if f"`{name}`" not in (ROOT / "docs/inspect.md").read_text()] == []
 
 
 def test_the_reference_has_every_key_and_command():

@@ -14,7 +14,7 @@ from orchestrator.core.events import Event, Listener, Notice, RunStarted, ignore
 from orchestrator.core.hashing import digest
 from orchestrator.core.results import JobResult, RunResult
 from orchestrator.core.status import ExitCode, Status, exit_code
-from orchestrator.diagnose.rules import vocabulary
+from orchestrator.diagnose.rules import captured_fields
 from orchestrator.execute.dispatch import Dispatcher
 from orchestrator.execute.forecast import forecast
 from orchestrator.execute.materials import Materials
@@ -29,7 +29,9 @@ from orchestrator.plan.selection import Selection
 from orchestrator.plan.verdict import judge
 from orchestrator.runtime.host_setup import Setup
 from orchestrator.runtime.inputs import Inputs
+from orchestrator.spec.checks import Vocabulary
 from orchestrator.spec.loader import load, warnings
+from orchestrator.steps.registry import BUILT_IN
 from orchestrator.store import store as stores
 from orchestrator.store.store import Store
 
@@ -100,6 +102,10 @@ def run(
         cells = Scheduler(graph, Dispatcher(store, result.id, worker, materials, reuse, tasks), tasks, emit).run(stop)
         code = ExitCode.INTERRUPTED if stop.requested else exit_code((cell.status for cell in cells), strict=strict)
         return replace(result, cells=cells, exit_code=int(code), finished=journal.finish(code))
+
+
+def vocabulary() -> Vocabulary:
+    return Vocabulary(captured_fields(), {name: step.options for name, step in BUILT_IN.items()})
 
 
 def _graph(file: Path, selection: Selection, listener: Listener) -> Graph:

@@ -8,19 +8,19 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from orchestrator import __version__
-from orchestrator.cli import clean, doctor, export, logs, plan, run, runs, schema, shell
+from orchestrator.cli import clean, doctor, export, gate, inspect, logs, plan, run, runs, schema, shell
 from orchestrator.core.errors import InputError, MatrixError, suggest
 from orchestrator.core.status import ExitCode
 from orchestrator.core.text import command, printable
 
 COMMANDS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (run, plan, runs, logs, shell, export, doctor, schema, clean)
+    for module in (run, plan, inspect, gate, runs, logs, shell, export, doctor, schema, clean)
 }
 _BROKEN_PIPE = 141
 _EPILOG = """exit codes:
-  0 all as expected    1 a failure or an unexpected pass    2 bad input
-  3 no verdict         130 interrupted"""
+  0 all as expected    1 a failure, an unexpected pass, an error finding or a block
+  2 bad input          3 no verdict          130 interrupted"""
 
 
 class _Parser(argparse.ArgumentParser):

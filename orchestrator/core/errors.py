@@ -56,7 +56,9 @@ class CancelledError(MatrixError):
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown `word`: the nearest known one, or else the choices."""
     by_folded = {name.casefold(): name for name in known}
-    if near := difflib.get_close_matches(word.casefold()[:100], by_folded, n=1):
+    folded = word.casefold()[:100]
+    completions = [name for name in by_folded if name.startswith(f"{folded}-")]
+    if near := completions or difflib.get_close_matches(folded, by_folded, n=1):
         return f"; did you mean '{by_folded[near[0]]}'?"
     if 0 < len(by_folded) <= 24:
         return f"; choose from: {', '.join(by_folded.values())}"

@@ -38,6 +38,7 @@ class Finding:
     evidence: str
     line: int | None = None
     fields: dict[str, str] = field(default_factory=dict)
+    """A field with several values has one on each line."""
     retryable: bool = False
     infrastructure: bool = False
 
@@ -53,6 +54,9 @@ class Command:
     network: bool = True
     cpus: float | None = None
     memory: int | None = None
+    uses: str | None = None
+    """A built-in step, which `script` then only describes."""
+    options: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,6 @@ def rules_version() -> str:
     return digest(repr(rules()))[:16]
 
 
-def vocabulary() -> dict[str, set[str]]:
+def captured_fields() -> dict[str, set[str]]:
     """Each signature, with the fields that it captures."""
     return {name: rule.fields for name, rule in rules().items()}

@@ -13,6 +13,7 @@ from orchestrator.plan.graph import Graph
 from orchestrator.plan.jobs import Job
 from orchestrator.plan.verdict import surprises
 from orchestrator.runtime import machine
+from orchestrator.steps.registry import BUILT_IN
 from orchestrator.store.store import Store
 
 # Raise this when a change to matrix itself could change what a step produces.
@@ -33,6 +34,7 @@ class Reuse:
         return digest(
             _EPOCH,
             job.step.name,
+            command.uses and (command.uses, command.options, BUILT_IN[command.uses].version(bool(image))),
             image.id if image else self._fingerprint(command.env.get("PATH")),
             (command.script, command.env, sorted(command.secrets), command.caches),
             (command.network, command.cpus, command.memory, sorted(job.requires), job.versions),

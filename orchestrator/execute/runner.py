@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections import defaultdict
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,10 +16,13 @@ from orchestrator.core.hashing import digest
 from orchestrator.core.results import File, Image, JobResult
 from orchestrator.core.status import Status
 from orchestrator.execute import failures
+from orchestrator.execute.built_in import run_built_in
 from orchestrator.execute.worker import Worker
 from orchestrator.plan.jobs import Job
 from orchestrator.runtime import machine, network, toolchain
 from orchestrator.runtime.container import ContainerRuntime
+from orchestrator.runtime.engine import RUN_LABEL, STORE_LABEL
+from orchestrator.runtime.image_files import ImageFiles, image_files
 from orchestrator.runtime.launch import Launch
 from orchestrator.runtime.local import LocalRuntime
 from orchestrator.runtime.log import Log
@@ -89,6 +93,9 @@ class Runner:
             return failures.of_error(error)
 
     def _execute(self, assignment: Assignment, launch: Launch, log: Log, cancellation: Cancellation) -> JobResult:
+        if launch.command.uses:
+            result = run_built_in(launch, self._local, self._files_of(assignment.image), log)
+            return replace(result, log=log.store(self._store.blobs))
         versions = self._toolchain(assignment, cancellation)
         started = time.time()
         outcome = self._runtime(assignment.image).run(launch, log, cancellation)
@@ -103,6 +110,10 @@ class Runner:
             seconds=outcome.seconds,
             snapshot=outcome.snapshot,
         )
+
+    def _files_of(self, image: Image | None) -> AbstractContextManager[ImageFiles | None]:
+        labels = {STORE_LABEL: self._store.id, RUN_LABEL: self._run}
+        return image_files(self._worker.engine_for([]), image.id, image.name, labels) if image else nullcontext()
 
     def _runtime(self, image: Image | None) -> LocalRuntime | ContainerRuntime:
         return ContainerRuntime(self._worker.engine_for([]), self._store, self._run, image.id) if image else self._local

@@ -7,7 +7,8 @@ from orchestrator.core.errors import InputError, Problem
 from orchestrator.plan.cells import Cell, select_cells
 from orchestrator.plan.jobs import Job, make_job, names_in
 from orchestrator.plan.selection import Selection
-from orchestrator.spec.loader import MAX_PROBLEMS, Source
+from orchestrator.spec.loader import Source
+from orchestrator.spec.messages import MAX_PROBLEMS
 from orchestrator.spec.step import Step
 
 

@@ -1,8 +1,9 @@
 """A step with one cell's values filled in. Cells that fill it in alike share the job."""
 
 import re
+import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -97,6 +98,10 @@ def make_job(cell: Cell, index: int, names: tuple[str, ...], upstream: tuple[Job
     script = _script(cell, ["steps", index, "run"], step.run)
     env = {name: fill(text, values) for name, text in step.env.items()}
     command = Command(script, env, step.secrets, step.caches, step.network, step.resources.cpus, step.resources.memory)
+    if step.uses:
+        options = {key: tuple(fill(text, values) for text in texts) for key, texts in step.with_.items()}
+        words = [f"{key}={','.join(texts)}" for key, texts in options.items()]
+        command = replace(command, script=f"# uses: {shlex.join([step.uses, *words])}", uses=step.uses, options=options)
     recipe = (
         command,
         _image(step.image, values) if step.image else None,

@@ -26,7 +26,10 @@ def _match(entries: list[Expectation], step: str, finding: Finding | None) -> Ex
     if finding is None:
         return None
     for entry in entries:
-        fields = all(fnmatchcase(finding.fields.get(name, ""), pattern) for name, pattern in entry.fields.items())
+        fields = all(
+            any(fnmatchcase(value, pattern) for value in finding.fields.get(name, "").split("\n"))
+            for name, pattern in entry.fields.items()
+        )
         if entry.step in (None, step) and entry.signature == finding.signature and fields:
             return entry
     return None

@@ -62,7 +62,7 @@ class LocalRuntime:
         self.capacity = machine.capacity()
 
     def run(self, launch: Launch, log: Log, cancellation: Cancellation) -> Outcome:
-        with self._directory(launch) as folder:
+        with self.directory(launch) as folder:
             arguments = [self._bash, *BASH_OPTIONS, launch.command.script]
             outcome = run_process(
                 arguments, folder, self._environment(launch, folder), log.write, cancellation, launch.timeout
@@ -80,7 +80,7 @@ class LocalRuntime:
         return (self._store.snapshots / snapshot).is_dir()
 
     def shell(self, launch: Launch, snapshot: str | None, arguments: Sequence[str]) -> int:
-        with self._directory(launch) as folder:
+        with self.directory(launch) as folder:
             if snapshot:
                 shutil.copytree(self._store.snapshots / snapshot, folder, symlinks=True, dirs_exist_ok=True)
             return shell_exit_code(
@@ -88,7 +88,7 @@ class LocalRuntime:
             )
 
     @contextmanager
-    def _directory(self, launch: Launch) -> Iterator[Path]:
+    def directory(self, launch: Launch) -> Iterator[Path]:
         folder = Path(tempfile.mkdtemp(dir=self._scratch, prefix=""))
         try:
             for file in launch.files:

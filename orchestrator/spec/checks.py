@@ -1,16 +1,29 @@
 """Checks across fields. They read the raw data, so that they still speak when other parts are invalid."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from orchestrator.core.errors import suggest
 from orchestrator.spec.document import Location
 from orchestrator.spec.fields import Scope, listed
+from orchestrator.spec.step import Step
 
 Faults = Iterator[tuple[Location, str]]
-Vocabulary = Mapping[str, Collection[str]]
-"""Each signature, with the fields that it captures."""
 
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The names that other packages define."""
+
+    signatures: Mapping[str, Collection[str]]
+    """Each with the fields that it captures."""
+    steps: Mapping[str, Mapping[str, bool]]
+    """Each built-in step with its options, and whether they are required."""
+
+
+_ONLY_FOR_SCRIPTS = ("env", "secrets", "caches", "outputs", "versions")
+_STEP_KEYS = {field.alias for field in Step.model_fields.values()}
 _EXPECT_KEYS = ("when", "signature", "step", "reason")
 
 
@@ -32,16 +45,20 @@ def scope_of(data: dict[str, Any]) -> Scope:
     return Scope(list(axes), list(_mapping(data.get("params"))), dict.fromkeys(added), dict.fromkeys(settings))
 
 
-def cross_check(data: dict[str, Any], scope: Scope, signatures: Vocabulary) -> Faults:
+def cross_check(data: dict[str, Any], scope: Scope, vocabulary: Vocabulary) -> Faults:
     yield from _names(data, scope)
     if data.get("steps") == []:
         yield ("steps",), "a matrix needs at least one step"
     names: list[str] = []
     for index, step in _entries(data.get("steps")):
-        yield from ((("steps", index, *place), message) for place, message in _step(step, names))
+        yield from (
+            (("steps", index, *place), message) for place, message in [*_step(step, names), *_action(step, vocabulary)]
+        )
         names.append(str(step.get("name")))
     for index, entry in _entries(data.get("expect")):
-        yield from ((("expect", index, *place), message) for place, message in _expectation(entry, names, signatures))
+        yield from (
+            (("expect", index, *place), message) for place, message in _expectation(entry, names, vocabulary.signatures)
+        )
 
 
 def _names(data: dict[str, Any], scope: Scope) -> Faults:
@@ -64,9 +81,32 @@ def _step(step: dict[str, Any], earlier: list[str]) -> Faults:
     for index, name in enumerate(listed(step.get("secrets") or [])):
         if isinstance(name, str) and name in _mapping(step.get("env")):
             yield ("secrets", index), f"'{name}' is in env too; keep one of them"
-    if isinstance(step.get("run"), str) and not step["run"].strip():
-        yield ("run",), "the script is empty"
     yield from _image(step)
+
+
+def _action(step: dict[str, Any], vocabulary: Vocabulary) -> Faults:
+    run, uses = step.get("run"), step.get("uses")
+    if uses is None:
+        if "with" in step:
+            yield ("with",), "this goes with 'uses'"
+        misspelled = any(
+            suggest(key, ["run", "uses"]).endswith("?") for key in step.keys() - {"run", "uses"} - _STEP_KEYS
+        )
+        if (run is None and not misspelled) or (isinstance(run, str) and not run.strip()):
+            yield ("run",), "there is no script; give 'run' one, or name a built-in step with 'uses'"
+    elif run is not None:
+        yield ("uses",), "a step has either 'run' or 'uses'; split it into two"
+    elif isinstance(uses, str) and uses not in vocabulary.steps:
+        yield ("uses",), f"no built-in step is named '{uses}'{suggest(uses, vocabulary.steps)}"
+    elif isinstance(uses, str):
+        options, given = vocabulary.steps[uses], _mapping(step.get("with"))
+        yield from ((("with", key), f"unknown option{suggest(key, options)}") for key in given if key not in options)
+        yield from (
+            (("with",), f"'{key}' is missing") for key, required in options.items() if required and key not in given
+        )
+        yield from (
+            ((key,), "a built-in step has no use for this; remove it") for key in _ONLY_FOR_SCRIPTS if step.get(key)
+        )
 
 
 def _image(step: dict[str, Any]) -> Faults:
@@ -85,7 +125,7 @@ def _image(step: dict[str, Any]) -> Faults:
             yield ("caches",), "a local process can't mount a cache; list its name, and use $MATRIX_CACHE_<NAME>"
 
 
-def _expectation(entry: dict[str, Any], steps: list[str], signatures: Vocabulary) -> Faults:
+def _expectation(entry: dict[str, Any], steps: list[str], signatures: Mapping[str, Collection[str]]) -> Faults:
     step, signature = entry.get("step"), entry.get("signature")
     if isinstance(step, str) and step not in steps:
         yield ("step",), f"no step is named '{step}'{suggest(step, steps)}"

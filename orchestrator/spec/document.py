@@ -63,7 +63,7 @@ def read_documents(path: Path) -> tuple[list[Document], list[Problem]]:
     except OSError as error:
         raise InputError(Problem(f"cannot read this file: {error.strerror}", str(path))) from None
     if len(data) > MAX_BYTES:
-        raise InputError(Problem(f"the file is over {MAX_BYTES >> 20} MiB; is it really a matrix?", str(path)))
+        raise InputError(Problem(f"the file is over {MAX_BYTES >> 20} MiB; check that it is the right one", str(path)))
     composer = _Composer(str(path), yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     try:
         return composer.documents(), composer.problems

@@ -132,6 +132,8 @@ def _selector(*, before_include: bool) -> PlainValidator:
         if not isinstance(value, str | dict) or not value:
             raise ValueError("expected a mapping such as {gcc: 12}, or a condition such as gcc < 12")
         condition = parse_condition(value) if isinstance(value, str) else matching(_WANTED.validate_python(value))
+        if not isinstance(info.context, Scope):  # A policy's selectors are for a run that it has yet to see.
+            return condition
         names = dict.fromkeys(comparison.name for comparison in condition.comparisons())
         faults = {name: _scope(info).unknown(name, before_include=before_include) for name in names}
         _refuse([((name,) if isinstance(value, dict) else (), fault, None) for name, fault in faults.items() if fault])

@@ -4,17 +4,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from orchestrator.core.errors import InputError, Problem, suggest
 from orchestrator.core.versions import same_version
 from orchestrator.spec.checks import Vocabulary, cross_check, scope_of
 from orchestrator.spec.conditions import Condition
 from orchestrator.spec.document import Document, Location, read_documents
 from orchestrator.spec.matrix import Matrix
-from orchestrator.spec.messages import at, describe, near_key
+from orchestrator.spec.messages import MAX_PROBLEMS, Parts, at, validate
+from orchestrator.spec.step import Download, Image, Input, Output, Resources, Step
 
-MAX_PROBLEMS = 100
+_PARTS: Parts = {
+    "steps": Step,
+    "image": Image,
+    "inputs": Input,
+    "outputs": Output,
+    "downloads": Download,
+    "resources": Resources,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +34,7 @@ class Source:
         return self.document.problem(location, at(location, message), lines_down)
 
 
-def load(path: Path, signatures: Vocabulary) -> list[Source]:
+def load(path: Path, vocabulary: Vocabulary) -> list[Source]:
     documents, problems = read_documents(path)
     if not documents:
         problems.append(Problem("the file is empty; a matrix needs 'axes' and 'steps'", str(path), 1))
@@ -36,7 +42,7 @@ def load(path: Path, signatures: Vocabulary) -> list[Source]:
     for document in documents:
         if len(problems) > MAX_PROBLEMS:
             break
-        matrix = _validate(document, signatures, problems)
+        matrix = _validate(document, vocabulary, problems)
         if matrix is None:
             continue
         matrix = matrix.model_copy(update={"name": matrix.name or path.stem})
@@ -49,24 +55,15 @@ def load(path: Path, signatures: Vocabulary) -> list[Source]:
     return list(sources.values())
 
 
-def _validate(document: Document, signatures: Vocabulary, problems: list[Problem]) -> Matrix | None:
+def _validate(document: Document, vocabulary: Vocabulary, problems: list[Problem]) -> Matrix | None:
     if not isinstance(document.root.value, dict):
         problems.append(document.problem([], "expected a mapping with keys such as 'axes' and 'steps'"))
         return None
     data = {key: value for key, value in document.root.value.items() if not key.startswith("x-")}
     scope = scope_of(data)
-    for _, (place, text) in zip(range(MAX_PROBLEMS), cross_check(data, scope, signatures), strict=False):
+    for _, (place, text) in zip(range(MAX_PROBLEMS), cross_check(data, scope, vocabulary), strict=False):
         problems.append(document.problem(place, at(place, text)))
-    try:
-        return Matrix.model_validate(data, context=scope)
-    except ValidationError as failure:
-        errors = failure.errors(include_url=False)[:MAX_PROBLEMS]
-    # A misspelled key is one fault, though it also leaves the right key missing.
-    hints = [(error["loc"][:-1], near_key(error)) for error in errors if error["type"] == "extra_forbidden"]
-    for error in errors:
-        if error["type"] != "missing" or (error["loc"][:-1], f"; did you mean '{error['loc'][-1]}'?") not in hints:
-            problems.append(document.problem(error["loc"], describe(error), error.get("ctx", {}).get("lines_down")))
-    return None
+    return validate(Matrix, data, document, scope, problems, _PARTS)
 
 
 def warnings(source: Source) -> Iterator[Problem]:

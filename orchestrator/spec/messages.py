@@ -1,21 +1,22 @@
-"""pydantic's errors, in the words of the matrix file."""
+"""pydantic's errors, in the words of our files."""
 
-from pydantic import BaseModel
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from orchestrator.core.errors import suggest
-from orchestrator.spec.document import Location
+from orchestrator.core.errors import Problem, suggest
+from orchestrator.spec.document import Document, Location
 from orchestrator.spec.matrix import Matrix
-from orchestrator.spec.step import Download, Image, Input, Output, Resources, Step
+from orchestrator.spec.step import Resources, Step
 
-_MODELS: dict[str | int, type[BaseModel]] = {
-    "steps": Step,
-    "image": Image,
-    "inputs": Input,
-    "outputs": Output,
-    "downloads": Download,
-    "resources": Resources,
-}
+MAX_PROBLEMS = 100
+
+_Model = TypeVar("_Model", bound=BaseModel)
+Parts = Mapping[str, type[BaseModel]]
+"""The models below a file's top, by the keys that lead to them."""
+
 _WANTED = {
     "string": "a single value",
     "tuple": "a list",
@@ -36,22 +37,44 @@ _OTHER_NAMES = {
 }
 
 
+def validate(
+    model: type[_Model],
+    data: dict[str, Any],
+    document: Document,
+    context: object,
+    problems: list[Problem],
+    parts: Parts,
+) -> _Model | None:
+    """The model, or None after adding to `problems`."""
+    try:
+        return model.model_validate(data, context=context)
+    except ValidationError as failure:
+        errors = failure.errors(include_url=False)[:MAX_PROBLEMS]
+    hints = {error["loc"]: _near_key(error, model, parts) for error in errors if error["type"] == "extra_forbidden"}
+    for error in errors:
+        location = error["loc"]
+        # A misspelled key is one fault, though it also leaves the right key missing.
+        meant = [hint for place, hint in hints.items() if place[:-1] == location[:-1]]
+        if error["type"] != "missing" or f"; did you mean '{location[-1]}'?" not in meant:
+            message = _describe(error) + hints.get(location, "")
+            problems.append(document.problem(location, message, error.get("ctx", {}).get("lines_down")))
+    return None
+
+
 def _keys(model: type[BaseModel]) -> list[str]:
     return [field.alias or name for name, field in model.model_fields.items()]
 
 
-def near_key(error: ErrorDetails) -> str:
+def _near_key(error: ErrorDetails, top: type[BaseModel], parts: Parts) -> str:
     """The hint for an unknown key."""
     *parents, key = map(str, error["loc"])
-    model = next((_MODELS[part] for part in reversed(parents) if part in _MODELS), Matrix)
+    model = next((parts[part] for part in reversed(parents) if part in parts), top)
     if _OTHER_NAMES.get(key) in _keys(model):
         return suggest(_OTHER_NAMES[key], _keys(model))
     if model is Matrix and key in _keys(Step):
         return "; it belongs in a step"
     if model is Step and key in _keys(Resources):
         return "; it belongs under 'resources'"
-    if model is Step and key in ("uses", "with"):
-        return "; this release has no built-in steps, so give the step a 'run' script"
     return suggest(key, _keys(model))
 
 
@@ -61,17 +84,17 @@ def _found(value: object) -> str:
     return "nothing" if value is None else "a list" if isinstance(value, list) else "a mapping"
 
 
-def describe(error: ErrorDetails) -> str:
+def _describe(error: ErrorDetails) -> str:
     kind, location, context = error["type"], error["loc"], error.get("ctx", {})
     if kind == "extra_forbidden":
-        return at(location[:-1], f"unknown key '{location[-1]}'{near_key(error)}")
+        return at(location[:-1], f"unknown key '{location[-1]}'")
     if kind == "missing":
         return at(location[:-1], f"'{location[-1]}' is missing")
     if kind == "value_error":
         return at(location, str(context["error"]))
     if kind == "too_long":
         return at(location, f"there are more than {context['max_length']} entries, which is the limit")
-    if kind == "too_short":
+    if kind in ("too_short", "string_too_short"):
         return at(location, "this is empty; fill it in or remove it")
     if wanted := _WANTED.get(kind.partition("_")[0]):
         hint = ""

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from orchestrator.spec.conditions import ALWAYS
 from orchestrator.spec.fields import (
@@ -92,9 +92,15 @@ def _one_or_more(item: Any) -> BeforeValidator:
 
 
 class Step(Model):
+    model_config = ConfigDict(json_schema_extra={"oneOf": [{"required": ["run"]}, {"required": ["uses"]}]})
+
     name: StepName
-    run: Template
+    run: Template = ""
     """The script, for bash -eo pipefail."""
+    uses: str | None = None
+    """A built-in step, in place of a script."""
+    with_: dict[str, Annotated[tuple[Template, ...], _one_or_more(Text)]] = Field(default_factory=dict)
+    """The built-in step's options."""
     image: _Image | None = None
     """The container to run in. Without one, the step is a local process."""
     if_: Selector = ALWAYS

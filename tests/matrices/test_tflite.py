@@ -33,10 +33,12 @@ def test_real_builds(builder):
         last = [step for step in cell["steps"] if step["log"]][-1]
         if (cell["axes"]["library"], cell["axes"]["config"]) == ("jni", "default"):
             assert (cell["status"], last["name"]) == ("expected-failure", "load-jni")
-            assert "protobuf" in last["finding"]["fields"]["symbol"]
+            [predicted] = [step["finding"] for step in cell["steps"] if step["name"] == "inspect-jni"]
+            assert predicted["signature"] == last["signature"]
+            assert predicted["fields"]["symbol"].split()[0] == last["finding"]["fields"]["symbol"]
         else:
             assert (cell["status"], log_of(last).count("ok models/")) == ("passed", 3)
-            toolchain = cell["steps"][-2]["toolchain"]
+            [toolchain] = [step["toolchain"] for step in cell["steps"] if step["name"] == "build"]
             assert cell["axes"]["bazel"] in toolchain["bazel"]
             assert f") {cell['axes']['gcc']}." in toolchain["gcc"]
     assert builder.cli("run", MATRIX, "--json").built == []
@@ -44,9 +46,17 @@ def test_real_builds(builder):
     # The user's own model, under an awkward name: the library gets that model's ops and no others.
     one_cell = ["--only", "bazel=6.5.0", "--only", "gcc=12", "--only", "library=builtin"]
     shutil.copy(ROOT / "matrices/models/classifier.tflite", "my modèl.tflite")
-    assert builder.cli("run", MATRIX, "--json", *one_cell, "--set", "models=my modèl.tflite").statuses == ["passed"]
+    own = builder.cli("run", MATRIX, "--json", *one_cell, "--set", "models=my modèl.tflite")
+    assert own.statuses == ["passed"]
+    one_run = own.json["run"]
     assert builder.cli("export", "dist").code == 0
     assert smoke(builder, "autoencoder", "")["signature"] == "tflite.missing-builtin-op"
+    library = ["dist/libtensorflowlite_c.so", "--image", own.steps[-1]["image"]["name"]]
+    assert builder.inspect(*library, "--model", "my modèl.tflite").summary == []
+    other = ROOT / "matrices/models/autoencoder.tflite"
+    assert builder.inspect(*library, "--model", other).summary == ["error tflite.missing-builtin-op"]
+    assert builder.cli("gate", *library, "--run", one_run, "--model", "my modèl.tflite").code == 0
+    assert builder.cli("gate", *library, "--run", result.json["run"]).code == 1
 
     # The comparison can fail, and a model's own outputs and tolerances count.
     wrong = "**{'classify/outputs/y': numpy.full((1, 1, 1, 4), 0.25)}"

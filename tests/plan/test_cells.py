@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from orchestrator.core.errors import InputError
 from orchestrator.plan.cells import select_cells
 from orchestrator.plan.selection import Selection
+from orchestrator.spec.checks import Vocabulary
 from orchestrator.spec.loader import load
 
 STEPS = "steps: [{name: s, run: r}]"
@@ -46,7 +47,7 @@ def matrices(draw):
 
 def expand(folder, matrix, **selection):
     (file := folder / "m.yaml").write_text(json.dumps(matrix | {"steps": [{"name": "s", "run": "r"}]}))
-    sources = load(file, {})
+    sources = load(file, Vocabulary({}, {}))
     try:
         return [cell.axes for cell in select_cells(sources, Selection(**selection))]
     except InputError:  # Nothing is selected.

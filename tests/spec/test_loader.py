@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from orchestrator.api.running import vocabulary
 from orchestrator.core.errors import InputError
-from orchestrator.diagnose.rules import vocabulary
 from orchestrator.plan.graph import build_graph
 from orchestrator.plan.selection import Selection
 from orchestrator.spec.loader import load

@@ -78,3 +78,64 @@ load.corrupt-library:
     - 'has bad ELF magic|is too small to be an ELF executable'
   matches: ['OSError: /opt/libdemo.so: invalid ELF header']
   misses: ['checking ELF header... ok']
+
+load.hash-style:
+  title: The library has no hash table that this Android can read
+  advice: Link with -Wl,--hash-style=both, or raise minSdk to 23.
+  rank: 80
+  patterns: ['empty/missing DT_HASH']
+  matches: ['dlopen failed: empty/missing DT_HASH in "libdemo.so" (built with --hash-style=gnu?)']
+  misses: [' 0x00000004 (HASH)  0x1f0']
+
+load.text-relocations:
+  title: The library's code has to be patched when it is loaded
+  advice: Compile everything with -fPIC, and look for assembly that uses absolute addresses.
+  rank: 80
+  patterns: ['dlopen failed: .*has text relocations']
+  matches: ['dlopen failed: "/data/app/x/libdemo.so" has text relocations']
+  misses: ['linker: libdemo.so has text relocations. This is wasting memory']
+
+load.writable-code:
+  title: A segment is both writable and executable
+  advice: Link without -N or --omagic, and look for a section with both flags in assembly or in a linker script.
+  rank: 80
+  patterns: ['dlopen failed: .*(?:W ?\+ ?E load segments|writable and executable)']
+  matches: ['dlopen failed: "libdemo.so": W+E load segments are not allowed']
+  misses: ['ld: warning: demo has a LOAD segment with RWX permissions']
+
+load.tls:
+  title: The library uses thread-local storage in a way that the loader can't give it
+  advice: Compile for the real minSdk, so that the NDK emulates it below API 29, and without -ftls-model=initial-exec.
+  rank: 80
+  patterns: ['using IE access model|cannot allocate memory in static TLS block|unsupported ELF TLS DT entry']
+  matches: ['libdemo.so: cannot allocate memory in static TLS block']
+  misses: ['checking for thread-local storage... yes']
+
+# An old device ignores these or only crashes later, so no log names them. inspect does.
+load.packed-relocations:
+  title: The library's relocations are packed in a way that this Android can't read
+  advice: Link with -Wl,--pack-dyn-relocs=none, or raise minSdk.
+
+load.runpath:
+  title: Older devices ignore the library's DT_RUNPATH
+  advice: That is harmless while its dependencies are beside it.
+
+load.no-soname:
+  title: The library has no SONAME
+  advice: That is harmless until something links against it by its path. Link with -Wl,-soname,NAME.
+
+load.not-extracted:
+  title: Android installs only files named lib*.so
+  advice: Rename the file, and change its SONAME to match.
+
+load.private-symbol:
+  title: The library uses a system symbol that is not meant for apps
+  advice: A later Android may drop it. Build with a current NDK.
+
+load.underlinked:
+  title: The library loads only thanks to something else
+  advice: Link it against all that it uses; -Wl,-z,defs makes the linker check that.
+
+load.unverified:
+  title: Part of this could not be checked
+  advice: Inspect it together with what the app provides, or smoke-test it.

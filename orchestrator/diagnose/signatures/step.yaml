@@ -7,6 +7,10 @@ step.bad-output:
   title: An output is not a file of the step's directory
   advice: Copy the file there with cp -L, instead of linking to it.
 
+step.bad-input:
+  title: A built-in step can't use what it was given
+  advice: Check the step's 'with' against the files that its directory holds.
+
 unknown:
   title: The step failed, and no signature fits
   advice: The line shown is only a guess; the log has the rest.

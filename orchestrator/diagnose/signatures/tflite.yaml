@@ -43,3 +43,7 @@ tflite.wrong-output:
   patterns: ['tflite-(?:smoke|runner): wrong output from (?P<model>[^,]+)']
   matches: ['tflite-smoke: wrong output from models/demo.tflite, main, 0: differs by up to 0.5']
   misses: ['ok models/demo.tflite, main, 0: differs by up to 1e-08']
+
+tflite.unverified:
+  title: It is not known whether the library can run the model
+  advice: Smoke-test the model, or use a builder that records what it builds in.

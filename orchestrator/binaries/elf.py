@@ -1,0 +1,179 @@
+"""All that a dynamic loader reads in an ELF file. It goes by segments, as loaders do."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from orchestrator.binaries import elf_layout
+from orchestrator.binaries.elf_layout import Layout, Tag
+from orchestrator.binaries.elf_relocations import relocations
+from orchestrator.binaries.reading import Bytes, MalformedError, number, within_bounds
+
+MAX_SYMBOLS = 2_000_000
+RECORD_SECTION = b".matrix.tflite"
+EXECUTABLE, SHARED = 2, 3
+
+_LOCAL, _WEAK = 0, 2
+_HIDDEN_VERSION, _OLDEST_VERSION = 0x8000, 2
+
+
+class Import(NamedTuple):
+    name: str
+    version: str | None
+
+
+class Export(NamedTuple):
+    version: str | None
+    default: bool
+    """Whether an import without a version gets it."""
+
+
+_PLAIN = (Export(None, True),)
+
+
+@dataclass(eq=False)
+class Elf:
+    kind: int
+    machine: int
+    bits: int
+    needed: list[str]
+    soname: str | None
+    rpath: list[str]
+    runpath: list[str]
+    interpreter: str | None
+    tags: set[int]
+    page_size: int
+    """The smallest alignment of a loaded segment."""
+    writable_code: bool
+    text_relocations: bool
+    thread_local: bool
+    declares_sections: bool
+    has_sections: bool
+    android_note: bool
+    build_id: bytes | None
+    record: bytes | None
+    """What one of our builders noted of a selective build."""
+    relocation_types: set[int] = field(default_factory=set)
+    imports: list[Import] = field(default_factory=list)
+    """The strong ones that the loader looks up, in its order."""
+    exports: dict[str, tuple[Export, ...]] = field(default_factory=dict)
+    versions: set[str] = field(default_factory=set)
+    needed_versions: dict[str, list[str]] = field(default_factory=dict)
+
+    def provides(self, wanted: Import) -> bool:
+        return any(
+            export.version in (wanted.version, None) if wanted.version else export.default
+            for export in self.exports.get(wanted.name, ())
+        )
+
+
+def read_elf(data: Bytes) -> Elf:
+    with within_bounds():
+        layout = Layout(data)
+        elf = _frame(layout)
+        if layout.entries:
+            _read_symbols(layout, elf, dict([*_defined_versions(layout, elf), *_needed_versions(layout, elf)]))
+        return elf
+
+
+def _frame(layout: Layout) -> Elf:
+    def strings(wanted: Tag) -> list[str]:
+        return [layout.string(value) for tag, value in layout.entries if tag == wanted]
+
+    loads = [segment for segment in layout.segments if segment.kind == elf_layout.LOAD]
+    notes = {(owner, kind): content for owner, kind, content in layout.notes()}
+    interpreter = next(layout.contents(elf_layout.INTERPRETER), b"").partition(b"\0")[0]
+    return Elf(
+        kind=layout.kind,
+        machine=layout.machine,
+        bits=64 if layout.wide else 32,
+        needed=list(dict.fromkeys(strings(Tag.NEEDED))),
+        soname=next(iter(strings(Tag.SONAME)), None),
+        rpath=[folder for path in strings(Tag.RPATH) for folder in path.split(":")],
+        runpath=[folder for path in strings(Tag.RUNPATH) for folder in path.split(":")],
+        interpreter=interpreter.decode(errors="replace") or None,
+        tags=set(layout.tags),
+        page_size=min((segment.alignment for segment in loads), default=0),
+        writable_code=any(segment.flags & 3 == 3 for segment in loads),
+        text_relocations=Tag.TEXTREL in layout.tags or bool(layout.tags.get(Tag.FLAGS, 0) & 4),
+        thread_local=any(segment.kind == elf_layout.TLS for segment in layout.segments),
+        declares_sections=layout.declares_sections,
+        has_sections=bool(layout.sections),
+        android_note=(b"Android", 1) in notes,
+        build_id=notes.get((b"GNU", 3)),
+        record=layout.section(RECORD_SECTION, 1 << 20),
+    )
+
+
+def _chain(layout: Layout, start: int, next_at: int) -> Iterator[int]:
+    """The offsets of records that each say how far the next one is."""
+    while True:
+        layout.budget.spend(16)
+        yield start
+        if not (step := number(layout.data, start + next_at)):
+            return
+        start += step
+
+
+def _defined_versions(layout: Layout, elf: Elf) -> Iterator[tuple[int, str]]:
+    for record in _chain(layout, layout.offset(layout.tags[Tag.VERDEF]), 16) if Tag.VERDEF in layout.tags else ():
+        is_file_name, index, names = struct.unpack_from("<2xHH6xI", layout.data, record)
+        elf.versions.add(name := layout.string(number(layout.data, record + names)))
+        if not is_file_name & 1:
+            yield index, name
+
+
+def _needed_versions(layout: Layout, elf: Elf) -> Iterator[tuple[int, str]]:
+    for record in _chain(layout, layout.offset(layout.tags[Tag.VERNEED]), 12) if Tag.VERNEED in layout.tags else ():
+        file, first = struct.unpack_from("<4xII", layout.data, record)
+        versions = elf.needed_versions.setdefault(layout.string(file), [])
+        for entry in _chain(layout, record + first, 12):
+            flags, index, name = struct.unpack_from("<4xHHI", layout.data, entry)
+            if not flags & _WEAK:
+                versions.append(layout.string(name))
+            yield index & ~_HIDDEN_VERSION, layout.string(name)
+
+
+def _hashed_symbols(layout: Layout) -> int:
+    """The symbol table has no length of its own, so it comes from a hash table."""
+    data, tags = layout.data, layout.tags
+    if Tag.HASH in tags:
+        return number(data, layout.offset(tags[Tag.HASH]) + 4)
+    if Tag.GNU_HASH not in tags:
+        raise MalformedError("is damaged: it has no symbol hash table")
+    start = layout.offset(tags[Tag.GNU_HASH])
+    buckets, first, filter_words = struct.unpack_from("<III", data, start)
+    start += 16 + filter_words * (8 if layout.wide else 4)
+    last = max(struct.unpack_from(f"<{min(buckets, MAX_SYMBOLS)}I", data, start), default=0)
+    if last < first:
+        return int(first)
+    while last < MAX_SYMBOLS and not number(data, start + 4 * (buckets + last - first)) & 1:
+        last += 1
+    return int(last + 1)
+
+
+def _read_symbols(layout: Layout, elf: Elf, versions: dict[int, str]) -> None:
+    pairs = relocations(layout)
+    elf.relocation_types = {kind for _, kind in pairs}
+    referenced = dict.fromkeys(index for index, kind in pairs if kind)
+    undefined: dict[int, Import] = {}
+    count = max(_hashed_symbols(layout), max(referenced, default=0) + 1)
+    if count > MAX_SYMBOLS:
+        raise MalformedError(f"has over {MAX_SYMBOLS:,} dynamic symbols, which is the limit")
+    entry = struct.Struct("<IBxH16x" if layout.wide else "<I8xBxH")
+    table = layout.at(layout.tags[Tag.SYMTAB], count * entry.size)
+    marks = layout.at(layout.tags[Tag.VERSYM], 2 * count) if Tag.VERSYM in layout.tags else bytes(2 * count)
+    symbols = zip(entry.iter_unpack(table), memoryview(marks).cast("H"), strict=True)
+    for index, ((name, info, section), mark) in enumerate(symbols):
+        binding, version = info >> 4, versions.get(mark & ~_HIDDEN_VERSION)
+        if binding == _LOCAL:
+            continue
+        if section:
+            default = mark < _HIDDEN_VERSION or mark == _HIDDEN_VERSION | _OLDEST_VERSION
+            known = elf.exports.get(text := layout.string(name), ())
+            layout.budget.spend(len(known))
+            elf.exports[text] = (*known, Export(version, default)) if version or known else _PLAIN
+        elif binding != _WEAK:
+            undefined[index] = Import(layout.string(name), version)
+    elf.imports = [undefined[index] for index in referenced if index in undefined]

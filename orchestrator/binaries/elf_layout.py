@@ -1,0 +1,156 @@
+"""The frame of an ELF file: its header, segments, sections and dynamic entries."""
+
+import struct
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from orchestrator.binaries.reading import Budget, Bytes, MalformedError, span
+
+MAGIC = b"\x7fELF"
+LOAD, DYNAMIC, INTERPRETER, NOTE, TLS = 1, 2, 3, 4, 7
+_MAX_DYNAMIC_BYTES = 1 << 20
+_MAX_NOTE_BYTES = 1 << 16
+
+
+class Tag(IntEnum):
+    NEEDED = 1
+    PLTRELSZ = 2
+    HASH = 4
+    STRTAB = 5
+    SYMTAB = 6
+    RELA = 7
+    RELASZ = 8
+    STRSZ = 10
+    SONAME = 14
+    RPATH = 15
+    REL = 17
+    RELSZ = 18
+    PLTREL = 20
+    TEXTREL = 22
+    JMPREL = 23
+    RUNPATH = 29
+    FLAGS = 30
+    RELR = 36
+    ANDROID_REL = 0x6000000F
+    ANDROID_RELSZ = 0x60000010
+    ANDROID_RELA = 0x60000011
+    ANDROID_RELASZ = 0x60000012
+    ANDROID_RELR = 0x6FFFE000
+    GNU_HASH = 0x6FFFFEF5
+    VERSYM = 0x6FFFFFF0
+    VERDEF = 0x6FFFFFFC
+    VERNEED = 0x6FFFFFFE
+
+
+class Segment(NamedTuple):
+    kind: int
+    flags: int
+    offset: int
+    address: int
+    size: int
+    alignment: int
+
+
+class Section(NamedTuple):
+    name: int
+    kind: int
+    offset: int
+    size: int
+
+
+class Layout:
+    def __init__(self, data: Bytes) -> None:
+        _check_identity(data)
+        self.data = data
+        self.wide = data[4] == 2
+        self.budget = Budget(data)
+        header = struct.unpack_from("<HHIQQQIHHHHHH" if self.wide else "<HHIIIIIHHHHHH", data, 16)
+        self.kind, self.machine = header[:2]
+        self.segments = list(self._segments(header[4], header[8], header[9]))
+        self.declares_sections = bool(header[5] and header[11])
+        self.sections = self._sections(header[5], header[10], header[11])
+        self._section_names = header[12]
+        self.entries = list(self._entries())
+        self.tags = dict(self.entries)
+        self._loads = [segment for segment in self.segments if segment.kind == LOAD]
+        self._strings = self.at(self.tags[Tag.STRTAB], self.tags[Tag.STRSZ]) if self.entries else b""
+
+    def _segments(self, offset: int, size: int, count: int) -> Iterator[Segment]:
+        layout = struct.Struct("<IIQQQQQQ" if self.wide else "<IIIIIIII")
+        if count and (size != layout.size or size * count > 1 << 16):
+            raise MalformedError("is damaged: its program headers have an impossible size")
+        for fields in layout.iter_unpack(span(self.data, offset, size * count)):
+            segment = Segment(*(fields[at] for at in ((0, 1, 2, 3, 5, 7) if self.wide else (0, 6, 1, 2, 4, 7))))
+            if segment.kind == LOAD and segment.size and segment.offset + segment.size > len(self.data):
+                needed = segment.offset + segment.size
+                raise MalformedError(f"is cut short: it has {len(self.data):,} bytes, and needs at least {needed:,}")
+            yield segment
+
+    def _sections(self, offset: int, size: int, count: int) -> list[Section]:
+        """None of them if they are damaged, since glibc never reads them."""
+        layout = struct.Struct("<II16xQQ24x" if self.wide else "<II8xII16x")
+        if not offset or size != layout.size or offset + size * count > len(self.data):
+            return []
+        return [Section(*fields) for fields in layout.iter_unpack(span(self.data, offset, size * count))]
+
+    def _entries(self) -> Iterator[tuple[int, int]]:
+        layout = struct.Struct("<QQ" if self.wide else "<II")
+        for table in self.contents(DYNAMIC, _MAX_DYNAMIC_BYTES):
+            for tag, value in layout.iter_unpack(table[: len(table) - len(table) % layout.size]):
+                if not tag:
+                    break
+                yield tag, value
+            return
+
+    def contents(self, kind: int, limit: int = _MAX_NOTE_BYTES) -> Iterator[bytes]:
+        for segment in self.segments:
+            if segment.kind == kind:
+                self.budget.spend(min(segment.size, limit))
+                yield span(self.data, segment.offset, min(segment.size, limit))
+
+    def offset(self, address: int) -> int:
+        self.budget.spend(len(self._loads))
+        for segment in self._loads:
+            if segment.address <= address < segment.address + segment.size:
+                return segment.offset + address - segment.address
+        raise IndexError
+
+    def at(self, address: int, size: int) -> bytes:
+        return span(self.data, self.offset(address), size) if size else b""
+
+    def string(self, offset: int) -> str:
+        end = self._strings.find(b"\0", offset)
+        if end < 0:
+            raise IndexError
+        self.budget.spend(end - offset)
+        return self._strings[offset:end].decode(errors="replace")
+
+    def section(self, name: bytes, limit: int) -> bytes | None:
+        if self._section_names >= len(self.sections):
+            return None
+        names = self.sections[self._section_names].offset
+        for section in self.sections:
+            if self.data[names + section.name : names + section.name + len(name) + 1] == name + b"\0":
+                return self.data[section.offset : section.offset + min(section.size, limit)]
+        return None
+
+    def notes(self) -> Iterator[tuple[bytes, int, bytes]]:
+        """Each note's owner, type and content."""
+        for notes in self.contents(NOTE):
+            position = 0
+            while position + 12 <= len(notes):
+                name_size, size, kind = struct.unpack_from("<III", notes, position)
+                start = position + 12 + name_size + -name_size % 4
+                yield notes[position + 12 : position + 12 + name_size].rstrip(b"\0"), kind, notes[start : start + size]
+                position = start + size + -size % 4
+
+
+def _check_identity(data: Bytes) -> None:
+    if not len(data):
+        raise MalformedError("is empty")
+    if data[:4] != MAGIC:
+        pointer = data[:23] == b"version https://git-lfs"
+        raise MalformedError("is a Git LFS pointer; run git lfs pull" if pointer else "is not an ELF file")
+    if data[4] not in (1, 2) or data[5] != 1:
+        raise MalformedError("is not a little-endian ELF file of 32 or 64 bits, which is all that matrix reads")

@@ -1,0 +1,50 @@
+"""Which symbols a loader looks up, and in which ways. An undefined symbol that nothing refers to is harmless."""
+
+import struct
+from collections.abc import Iterator
+
+from orchestrator.binaries.elf_layout import Layout, Tag
+from orchestrator.binaries.reading import Cursor, MalformedError
+
+_GROUPED_BY_INFO, _GROUPED_BY_OFFSET, _GROUPED_BY_ADDEND, _HAS_ADDEND = 1, 2, 4, 8
+
+
+def relocations(layout: Layout) -> list[tuple[int, int]]:
+    """Each distinct pair of a symbol's index and a relocation type, in the order that a loader meets them."""
+    tags, infos = layout.tags, dict[int, None]()
+    for address, size in [(Tag.ANDROID_REL, Tag.ANDROID_RELSZ), (Tag.ANDROID_RELA, Tag.ANDROID_RELASZ)]:
+        if address in tags:
+            infos |= dict.fromkeys(_packed(layout.at(tags[address], tags[size])))
+    tables = [(Tag.REL, Tag.RELSZ, 2), (Tag.RELA, Tag.RELASZ, 3)]
+    tables.append((Tag.JMPREL, Tag.PLTRELSZ, 3 if tags.get(Tag.PLTREL) == Tag.RELA else 2))
+    for address, size, words in tables:
+        if address in tags:
+            table, word = layout.at(tags[address], tags[size]), "Q" if layout.wide else "I"
+            whole = len(table) - len(table) % (words * struct.calcsize(word))
+            infos |= dict.fromkeys(memoryview(table)[:whole].cast(word)[1::words])  # type: ignore[call-overload]
+    return [divmod(info, 1 << (32 if layout.wide else 8)) for info in infos]
+
+
+def _packed(table: bytes) -> Iterator[int]:
+    """Android's APS2 format: groups of relocations that state once what they have in common."""
+    if table[:4] != b"APS2":
+        raise MalformedError("is damaged: its packed relocations are of an unknown format")
+    cursor = Cursor(table, 4)
+    left, _ = cursor.signed(), cursor.signed()
+    while left > 0:
+        size, flags = cursor.signed(), cursor.signed()
+        own_offset, own_info = not flags & _GROUPED_BY_OFFSET, not flags & _GROUPED_BY_INFO
+        own_addend = flags & _HAS_ADDEND and not flags & _GROUPED_BY_ADDEND
+        yield from _fields(cursor, not own_offset, not own_info, flags & _HAS_ADDEND and not own_addend)
+        for _ in range(size if own_offset or own_info or own_addend else 0):
+            yield from _fields(cursor, own_offset, own_info, own_addend)
+        left -= size
+
+
+def _fields(cursor: Cursor, offset: int, info: int, addend: int) -> Iterator[int]:
+    if offset:
+        cursor.signed()
+    if info:
+        yield cursor.signed()
+    if addend:
+        cursor.signed()

@@ -1,0 +1,131 @@
+"""Will these files load together, and run these models?"""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from orchestrator.binaries.android import Abis, by_abi, check_android
+from orchestrator.binaries.android_system import stub_folder
+from orchestrator.binaries.jni import check_java
+from orchestrator.binaries.linux import check_linux
+from orchestrator.binaries.linux_root import FolderRoot, Root
+from orchestrator.binaries.linux_search import Search
+from orchestrator.binaries.loading import load_packages
+from orchestrator.binaries.machines import linux_name
+from orchestrator.binaries.model_checks import Model, check_model, load_model
+from orchestrator.binaries.package import Library, Package
+from orchestrator.core.errors import InputError
+from orchestrator.core.predictions import ERROR, WARNING, Prediction
+
+ASSUMED_API = 21
+"""The lowest level that current NDKs build for."""
+_BIONIC = {"libc.so", "libm.so", "libdl.so", "liblog.so", "libandroid.so", "libc++_shared.so"}
+
+
+@dataclass(frozen=True)
+class Options:
+    min_api: int | None = None
+    ndk: Path | None = None
+    provided: Collection[str] = ()
+    models: Sequence[Path] = ()
+    root: Root | None = None
+    """For Linux libraries; by default this machine, with its LD_LIBRARY_PATH."""
+    library_path: Sequence[str] = ()
+    beside: Sequence[Path] = ()
+
+
+@dataclass
+class Inspection:
+    packages: list[Package]
+    models: list[Model]
+    android: Abis
+    linux: Abis
+    min_api: int
+    min_api_source: str
+    findings: list[Prediction] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Prediction]:
+        return [finding for finding in self.findings if finding.severity == ERROR]
+
+    @property
+    def abis(self) -> Abis:
+        return {abi: self.android.get(abi, []) + self.linux.get(abi, []) for abi in self.android | self.linux if abi}
+
+
+def gather(paths: Sequence[Path], options: Options) -> Inspection:
+    """Reads the files, and checks nothing yet."""
+    packages = load_packages(paths)
+    android, linux = list[Library](), Abis()
+    for package in packages:
+        for library in package.libraries:
+            if _is_android(library, package, options):
+                android.append(library)
+            else:
+                linux.setdefault(linux_name(library.elf) if library.elf else "", []).append(library)
+    # An app's minSdk is at least that of each of its AARs.
+    declared = max(
+        ((package.min_sdk, f"the manifest of {Path(package.name).name}") for package in packages if package.min_sdk),
+        default=None,
+    )
+    level = (
+        (options.min_api, "as given")
+        if options.min_api
+        else declared or (ASSUMED_API, "assumed; set it with --min-api")
+    )
+    return Inspection(packages, [load_model(path) for path in options.models], by_abi(android), linux, *level)
+
+
+def inspect(paths: Sequence[Path], options: Options) -> Inspection:
+    if options.ndk:
+        stub_folder(options.ndk)
+    inspection = gather(paths, options)
+    findings = check_android(inspection.android, inspection.min_api, options.provided, options.ndk)
+    lacks = ("load.missing-library", "load.corrupt-library", "load.abi-mismatch")
+    broken = {
+        finding.abi for finding in findings if finding.signature in lacks and finding.symbols != ("libc++_shared.so",)
+    }
+    findings += check_java(inspection.packages, inspection.android, options.provided, broken)
+    findings += _linux(inspection, options)
+    for package in inspection.packages:
+        if package.kind != "jar" and not package.libraries:
+            findings.append(
+                Prediction("android.no-libraries", WARNING, None, None, f"{package.name} has no native libraries")
+            )
+    for model in inspection.models:
+        if model.fault:
+            findings.append(Prediction("tflite.bad-model", ERROR, None, None, f"{model.path} {model.fault}"))
+        for abi, libraries in inspection.abis.items() or [("", [])]:
+            findings += check_model(model, abi or None, libraries, options.provided)
+    inspection.findings = sorted(dict.fromkeys(findings), key=lambda finding: finding.severity != ERROR)
+    return inspection
+
+
+def _is_android(library: Library, package: Package, options: Options) -> bool:
+    if not library.path or package.min_sdk or options.ndk:
+        return True
+    # Linux trees have folders named x86_64 too.
+    in_abi_folder = library.abi and (
+        library.abi.startswith("arm") or library.path.absolute().parent.parent.name in ("jni", "jniLibs")
+    )
+    elf = library.elf
+    if in_abi_folder or not elf:
+        return bool(in_abi_folder or options.min_api)
+    if any(name.startswith(("libc.so.", "libstdc++.so.")) for name in elf.needed):
+        return bool(options.min_api)
+    return bool(options.min_api or elf.android_note or _BIONIC.intersection(elf.needed))
+
+
+def _linux(inspection: Inspection, options: Options) -> list[Prediction]:
+    libraries = [library for group in inspection.linux.values() for library in group]
+    if not libraries:
+        if options.beside:
+            raise InputError("--beside is for Linux libraries; Android loads none globally, so inspect them together")
+        return []
+    beside = [library for package in load_packages(options.beside) for library in package.libraries if library.path]
+    inherited = [] if options.root else os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    search = Search(
+        options.root or FolderRoot(Path("/")), options.library_path or list(filter(None, inherited)), libraries
+    )
+    return check_linux(libraries, beside, search, options.provided)

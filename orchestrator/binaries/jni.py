@@ -1,0 +1,75 @@
+"""Checks that the Java side and the native side of JNI fit each other."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from orchestrator.binaries.java import NativeMethod, class_named_by
+from orchestrator.binaries.names import listing
+from orchestrator.binaries.package import Library, Package
+from orchestrator.core.predictions import ERROR, WARNING, Prediction
+
+
+def check_java(
+    packages: Sequence[Package],
+    abis: Mapping[str, list[Library]],
+    provided: Collection[str],
+    broken: Collection[str | None],
+) -> Iterator[Prediction]:
+    """`broken` has the ABIs that already lack a library, which would explain any missing method."""
+    with_java = [package for package in packages if package.classes is not None]
+    if not with_java:
+        return
+    yield from _duplicates(with_java)
+    classes = {name: natives for package in with_java for name, natives in (package.classes or {}).items()}
+    # An app's build strips the classes that it doesn't use.
+    shrunk = any(package.kind in ("apk", "aab") for package in with_java)
+    natives = [method for methods in classes.values() for method in methods]
+    for abi, libraries in abis.items():
+        for library in libraries:
+            yield from _absent_classes(library, abi, classes.keys(), shrunk=shrunk)
+        if abi not in broken:
+            yield from _unimplemented(natives, abi, libraries, provided)
+
+
+def _dotted(names: Collection[str]) -> tuple[str, ...]:
+    return tuple(sorted(name.replace("/", ".") for name in names))
+
+
+def _duplicates(packages: list[Package]) -> Iterator[Prediction]:
+    owners: dict[str, str] = {}
+    clashes: dict[tuple[str, str], list[str]] = {}
+    for package in packages:
+        for name in package.classes or {}:
+            if owners.setdefault(name, package.name) != package.name:
+                clashes.setdefault((owners[name], package.name), []).append(name)
+    for (first, second), names in clashes.items():
+        detail = f"{first} and {second} both hold {listing(_dotted(names))}"
+        yield Prediction("java.duplicate-class", ERROR, None, None, detail, _dotted(names))
+
+
+def _absent_classes(library: Library, abi: str, classes: Collection[str], *, shrunk: bool) -> Iterator[Prediction]:
+    exports = library.elf.exports if library.elf else {}
+    named = {class_named_by(symbol) for symbol in exports if symbol.startswith("Java_")} - {""}
+    if absent := _dotted([name for name in named if name not in classes]):
+        # If some are here, the others are usually optional parts, or in an API archive beside this one.
+        severity = ERROR if len(absent) == len(named) and not shrunk else WARNING
+        detail = f"exports JNI functions for {listing(absent)}, which no archive here holds"
+        yield Prediction("java.missing-class", severity, library.name, abi, detail, absent)
+
+
+def _unimplemented(
+    natives: list[NativeMethod], abi: str, libraries: list[Library], provided: Collection[str]
+) -> Iterator[Prediction]:
+    elves = {library.name: library.elf for library in libraries if library.elf}
+    exports = {symbol: name for name, elf in elves.items() for symbol in elf.exports if symbol.startswith("Java_")}
+    missing = [method for method in natives if exports.keys().isdisjoint(method.symbols)]
+    if not missing:
+        return
+    others = [name for name, elf in elves.items() if "JNI_OnLoad" in elf.exports]
+    excuse = f"; JNI_OnLoad of {listing(others)} may register them" if others else ""
+    if not excuse and (unseen := sorted(set(provided) - elves.keys() - {"libc++_shared.so"})):
+        excuse = f"; the app's {listing(unseen)} may have them"
+    owners = {method.owner for method in missing}
+    library = next((name for symbol, name in exports.items() if class_named_by(symbol) in owners), None)
+    names = tuple(sorted(set(map(str, missing))))
+    detail = f"no library exports the native methods {listing(names)}{excuse}"
+    yield Prediction("load.jni-method-missing", WARNING if excuse else ERROR, library, abi, detail, names)

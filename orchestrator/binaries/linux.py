@@ -1,0 +1,132 @@
+"""Predicts what dlopen with RTLD_NOW makes of Linux libraries, in a process that has loaded only libc."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from orchestrator.binaries.elf import EXECUTABLE, SHARED, Import
+from orchestrator.binaries.linux_search import Group, Loaded, Search, on_host
+from orchestrator.binaries.machines import linux_name
+from orchestrator.binaries.names import by_namespace, listing
+from orchestrator.binaries.package import Library
+from orchestrator.core.predictions import ERROR, WARNING, Prediction
+from orchestrator.core.versions import version_key
+
+_LIBC = "libc.so.6"
+
+
+def check_linux(
+    libraries: Sequence[Library], beside: Sequence[Library], search: Search, provided: Collection[str]
+) -> list[Prediction]:
+    findings, groups = [], {}
+    for library in [*beside, *libraries]:
+        if not library.elf or library.elf.kind not in (SHARED, EXECUTABLE):
+            fault = library.fault or "is an ELF file, but no shared library or program"
+            findings.append(Prediction("load.corrupt-library", ERROR, library.name, None, fault))
+        elif library in libraries:
+            groups[library.elf] = _load(on_host(library), [on_host(other) for other in beside if other.elf], search)
+    # A library that another one here loads gets that one's symbols and search path too.
+    inner = {member.elf for elf, group in groups.items() for member in group.members if member.elf is not elf}
+    outer = {member.elf for elf, group in groups.items() if elf not in inner for member in group.members}
+    for elf, group in groups.items():
+        if elf not in inner or elf not in outer:
+            findings += _check(group, search, provided, groups.values())
+    certain = {(finding.library, finding.symbols) for finding in findings}
+    for elf in [elf for elf in groups if elf in inner and elf in outer]:
+        for finding in _check(groups[elf], search, provided, groups.values()):
+            if finding.severity == ERROR and not any(
+                finding.library == name and set(finding.symbols) & set(symbols) for name, symbols in certain
+            ):
+                detail = f"{finding.detail}. It loads only as a dependency of others"
+                findings.append(replace(finding, signature="load.underlinked", severity=WARNING, detail=detail))
+    return list(dict.fromkeys(findings))
+
+
+def _load(first: Loaded, beside: list[Loaded], search: Search) -> Group:
+    group = Group()
+    if isinstance(
+        libc := search.find(_LIBC, Loaded(first.root, first.path, replace(first.elf, rpath=[], runpath=[]))), Loaded
+    ):
+        search.load(group, libc)
+    for loaded in [*beside, first]:
+        search.load(group, loaded)
+    return group
+
+
+def _check(group: Group, search: Search, provided: Collection[str], others: Collection[Group]) -> Iterator[Prediction]:
+    abi, where = linux_name(group.members[-1].elf), search.root.name
+    if _LIBC in group.absent:
+        user = group.absent[_LIBC][0]
+        detail = f"is built for {abi}, and {where} has no {_LIBC} for that; resolve it against --root or --image"
+        yield Prediction("load.abi-mismatch", ERROR, user.name, abi, detail)
+        return
+    for name, (user, fault) in group.absent.items():
+        if fault:
+            yield Prediction("load.corrupt-library", ERROR, user.name, abi, f"needs {name}, and {fault}", (name,))
+        elif name in provided:
+            yield Prediction(
+                "load.unverified", WARNING, user.name, abi, f"leaves symbols to {name}, which is provided unseen"
+            )
+        else:
+            detail = f"needs {name}, which the loader doesn't find on {where}"
+            yield Prediction("load.missing-library", ERROR, user.name, abi, detail, (name,))
+    for name, user in group.off_path.items():
+        detail = (
+            f"needs {name}, which is here but not on its search path; install it there, or link with -rpath '$ORIGIN'"
+        )
+        yield Prediction("load.underlinked", WARNING, user.name, abi, detail, (name,))
+    for member in group.members:
+        if member.elf.interpreter and not member.parent and not search.exists(member.elf.interpreter):
+            detail = f"needs the loader {member.elf.interpreter}, which {where} lacks"
+            yield Prediction("load.missing-library", ERROR, member.name, abi, detail, (member.elf.interpreter,))
+        yield from _unresolved(member, group, abi, others)
+
+
+def _unresolved(member: Loaded, group: Group, abi: str, others: Collection[Group]) -> Iterator[Prediction]:
+    lacking: set[str] = set()
+    for name, versions in member.elf.needed_versions.items():
+        provider = group.by_name.get(name)
+        if provider and provider.elf.versions and (missing := set(versions) - provider.elf.versions):
+            lacking |= missing
+            symbols = tuple(wanted.name for wanted in member.elf.imports if wanted.version in missing)
+            detail = (
+                f"needs version {', '.join(sorted(missing, key=version_key))} of {name}, which {provider.path} lacks"
+            )
+            yield Prediction(
+                "load.symbol-version",
+                ERROR,
+                member.name,
+                abi,
+                detail + (f" (for {listing(symbols)})" if symbols else ""),
+                symbols or tuple(missing),
+            )
+    if group.absent:
+        return  # What those would have defined is unknown.
+    by_owner: dict[str | None, list[str]] = {}
+    for wanted in member.elf.imports:
+        if wanted.version not in lacking and not any(other.elf.provides(wanted) for other in group.members):
+            by_owner.setdefault(_owner(wanted, member, others), []).append(wanted.name)
+    causes = {
+        f"the library that has {namespace} was not linked in"
+        if namespace
+        else "link in the code that defines it": names
+        for namespace, names in by_namespace(by_owner.pop(None, [])).items()
+    }
+    for cause, names in (causes | {str(owner): names for owner, names in by_owner.items()}).items():
+        detail = f"needs {listing(names)}, which nothing that it loads defines; {cause}"
+        yield Prediction("load.missing-symbol", ERROR, member.name, abi, detail, tuple(names))
+
+
+def _owner(wanted: Import, member: Loaded, groups: Collection[Group]) -> str | None:
+    """Who should have provided it, as the end of a sentence."""
+    for name, versions in member.elf.needed_versions.items():
+        if wanted.version in versions:
+            return f"it expects that in version {wanted.version} of {name}"
+    everything = (other for group in groups for other in group.members)
+    return next(
+        (
+            f"{other.name} has it, but is not among its dependencies"
+            for other in everything
+            if other.elf.provides(wanted)
+        ),
+        None,
+    )

@@ -1,0 +1,67 @@
+"""A Linux file system as glibc's loader sees it: a folder, or anything else that can hand out files."""
+
+import os
+import posixpath
+import struct
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Protocol
+
+from orchestrator.binaries.reading import MalformedError, span, within_bounds
+
+MAX_LINKS = 40
+_CACHE_MAGIC = b"glibc-ld.so.cache1.1"
+
+
+class Root(Protocol):
+    name: str
+
+    def open(self, path: str) -> AbstractContextManager[IO[bytes] | None]:
+        """A real file with the content at this absolute path, or None."""
+
+
+class FolderRoot:
+    """Absolute links stay within the folder, as they would under chroot."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.absolute()
+        self.name = "this machine" if self._folder == Path("/") else str(folder)
+
+    @contextmanager
+    def open(self, path: str) -> Iterator[IO[bytes] | None]:
+        real = self._resolve(path)
+        if real and os.path.isfile(real) and os.access(real, os.R_OK):
+            with real.open("rb") as file:
+                yield file
+        else:
+            yield None
+
+    def _resolve(self, path: str) -> Path | None:
+        done, parts, links = "/", path.split("/")[::-1], 0
+        while parts and links < MAX_LINKS:
+            candidate = posixpath.normpath(posixpath.join(done, parts.pop()))
+            try:
+                target = os.readlink(self._folder / candidate.lstrip("/"))
+            except (OSError, ValueError):
+                done = candidate
+                continue
+            parts += target.split("/")[::-1]
+            done, links = "/" if target.startswith("/") else done, links + 1
+        return None if parts else self._folder / done.lstrip("/")
+
+
+def read_cache(data: bytes) -> dict[str, list[str]]:
+    """The paths that ld.so.cache has for each name. Like the loader, it does without a damaged one."""
+    paths: dict[str, list[str]] = {}
+    if (start := data.find(_CACHE_MAGIC)) < 0:
+        return paths
+
+    def text(offset: int) -> str:
+        return os.fsdecode(data[start + offset : start + offset + 1024].partition(b"\0")[0])
+
+    with suppress(MalformedError), within_bounds():
+        (count,) = struct.unpack_from("<I", data, start + 20)
+        for name, path in struct.iter_unpack("<4xII12x", span(data, start + 48, 24 * count)):
+            paths.setdefault(text(name), []).append(text(path))
+    return paths

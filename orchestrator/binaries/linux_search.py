@@ -1,0 +1,149 @@
+"""Finds a library's dependencies in the order of glibc's loader."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+from orchestrator.binaries.elf import Elf, read_elf
+from orchestrator.binaries.linux_root import FolderRoot, Root, read_cache
+from orchestrator.binaries.machines import machine_of
+from orchestrator.binaries.package import Library
+from orchestrator.binaries.reading import MalformedError, mapped
+
+_HOST = FolderRoot(Path("/"))
+_ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}")
+_MAX_CACHE_BYTES = 16 << 20
+
+
+@dataclass(eq=False)
+class Loaded:
+    root: Root
+    path: str
+    elf: Elf
+    parent: "Loaded | None" = None
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+
+@dataclass
+class Group:
+    """What one dlopen loads, in the order of symbol lookup."""
+
+    members: list[Loaded] = field(default_factory=list)
+    by_name: dict[str, Loaded] = field(default_factory=dict)
+    absent: dict[str, tuple[Loaded, str | None]] = field(default_factory=dict)
+    """Each name that was not loaded, with who needed it, and the fault of the file found if there was one."""
+    off_path: dict[str, Loaded] = field(default_factory=dict)
+    """Those found only because they were inspected together, with who needed them."""
+
+    def add(self, name: str, loaded: Loaded) -> None:
+        same = next((member for member in self.members if member.elf is loaded.elf), None)
+        if not same:
+            self.members.append(loaded)
+        for alias in filter(None, (name, loaded.elf.soname)):
+            self.by_name.setdefault(alias, same or loaded)
+
+
+def on_host(library: Library) -> Loaded:
+    assert library.path
+    assert library.elf
+    # A program's $ORIGIN is where it really is; a library's, where it was found.
+    path = os.path.realpath(library.path) if library.elf.interpreter else os.path.abspath(library.path)
+    return Loaded(_HOST, path, library.elf)
+
+
+class Search:
+    def __init__(self, root: Root, library_path: Sequence[str], given: Sequence[Library]) -> None:
+        self.root = root
+        self._library_path = library_path
+        self._given = [on_host(library) for library in given if library.elf]
+        self._files: dict[tuple[Root, str], Elf | str | None] = {(_HOST, item.path): item.elf for item in self._given}
+
+    @cached_property
+    def _cache(self) -> dict[str, list[str]]:
+        with self.root.open("/etc/ld.so.cache") as file:
+            return read_cache(file.read(_MAX_CACHE_BYTES) if file else b"")
+
+    def exists(self, path: str) -> bool:
+        return self._read(self.root, path) is not None
+
+    def load(self, group: Group, first: Loaded) -> None:
+        """Adds `first` and, breadth first, all that it needs."""
+        position = len(group.members)
+        group.add(first.path, first)
+        while position < len(group.members):
+            user, position = group.members[position], position + 1
+            for name in user.elf.needed:
+                if name not in group.by_name and name not in group.absent:
+                    self._add_needed(group, name, user)
+
+    def _add_needed(self, group: Group, name: str, user: Loaded) -> None:
+        found = self.find(name, user)
+        if found is None:
+            named = (item for item in self._given if name in (item.name, item.elf.soname) and _fits(item.elf, user.elf))
+            if found := next(named, None):
+                group.off_path[name] = user
+        if isinstance(found, Loaded):
+            group.add(name, found)
+        else:
+            group.absent[name] = (user, found)
+
+    def find(self, name: str, user: Loaded) -> Loaded | str | None:
+        """The library, or the fault of the file that the loader would stop at. It passes over other machines' files."""
+        for root, path in self._candidates(name, user):
+            found = self._read(root, path)
+            if isinstance(found, str):
+                return f"{path} {found}"
+            if found and _fits(found, user.elf):
+                return Loaded(root, path, found, user)
+        return None
+
+    def _read(self, root: Root, path: str) -> Elf | str | None:
+        if root is _HOST and (root, os.path.realpath(path)) in self._files:
+            path = os.path.realpath(path)
+        if (root, path) not in self._files:
+            with root.open(path) as file:
+                self._files[root, path] = _parse(file) if file else None
+        return self._files[root, path]
+
+    def _candidates(self, name: str, user: Loaded) -> Iterator[tuple[Root, str]]:
+        if "/" in name:
+            yield self._expand(name, user)
+            return
+        folders: list[tuple[Root, str]] = []
+        # DT_RPATH is handed down to dependencies, unless there is a DT_RUNPATH, which never is.
+        ancestor = None if user.elf.runpath else user
+        while ancestor:
+            folders += [self._expand(folder, ancestor) for folder in ancestor.elf.rpath if not ancestor.elf.runpath]
+            ancestor = ancestor.parent
+        folders += [(self.root, os.path.abspath(folder)) for folder in self._library_path]
+        folders += [self._expand(folder, user) for folder in user.elf.runpath]
+        yield from ((root, f"{folder}/{name}") for root, folder in folders)
+        yield from ((self.root, path) for path in self._cache.get(name, ()))
+        triple = machine.linux_triple if (machine := machine_of(user.elf)) else ""
+        for folder in (f"lib/{triple}", f"usr/lib/{triple}", "lib64", "usr/lib64", "lib", "usr/lib"):
+            yield self.root, f"/{folder}/{name}"
+
+    def _expand(self, path: str, user: Loaded) -> tuple[Root, str]:
+        if _ORIGIN.search(path):
+            return user.root, _ORIGIN.sub(lambda _: posixpath.dirname(user.path), path)
+        return (self.root, path) if path.startswith("/") else (_HOST, os.path.abspath(path))
+
+
+def _fits(elf: Elf, other: Elf) -> bool:
+    return (elf.machine, elf.bits) == (other.machine, other.bits)
+
+
+def _parse(file: IO[bytes]) -> Elf | str:
+    with mapped(file) as data:
+        try:
+            return read_elf(data)
+        except MalformedError as error:
+            return str(error)

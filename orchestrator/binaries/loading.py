@@ -1,0 +1,103 @@
+"""Turns the paths that a user gives into packages."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from orchestrator.binaries.archives import MANIFEST, MAX_ENTRIES, MAX_IN_MEMORY, read_archive, refusing
+from orchestrator.binaries.elf import EXECUTABLE, SHARED
+from orchestrator.binaries.elf_layout import MAGIC, Tag
+from orchestrator.binaries.machines import BY_ABI
+from orchestrator.binaries.manifest import min_sdk
+from orchestrator.binaries.package import Library, Package
+from orchestrator.binaries.reading import MalformedError
+from orchestrator.core.errors import InputError, Problem
+
+ARCHIVE_SUFFIXES = (".aar", ".apk", ".aab", ".jar")
+_LIBRARY_NAME = re.compile(r".+\.so(\.[\d.]+)?")
+
+
+def load_packages(paths: Sequence[Path]) -> list[Package]:
+    packages: list[Package] = []
+    problems: list[Problem] = []
+    for path in {os.path.realpath(path): path for path in paths}.values():
+        try:
+            packages += _folder(path) if os.path.isdir(path) else [_file(path)]
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    return packages
+
+
+def files_below(folder: Path) -> Iterator[Path]:
+    """Regular files, and links to them."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(Problem(f"cannot read this folder: {error.strerror}", error.filename))
+
+    seen = 0
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if name not in (".git", ".matrix", "__MACOSX"))
+        if (seen := seen + len(names) + 1) > MAX_ENTRIES:
+            raise InputError(Problem(f"this folder holds over {MAX_ENTRIES:,} files; name a part of it", str(folder)))
+        yield from (path for name in sorted(names) if (path := Path(parent, name)).is_file())
+
+
+def _start(path: Path) -> bytes:
+    with refusing(str(path)):
+        if not path.is_file() and path.stat():
+            raise MalformedError("is not a regular file")
+        with path.open("rb") as file:
+            return file.read(512)
+
+
+def _file(path: Path) -> Package:
+    start = _start(path)
+    if start.startswith(MAGIC) or _LIBRARY_NAME.fullmatch(path.name):
+        return Package(str(path), "library", [_library(path, str(path))])
+    if start.startswith(b"PK") or path.suffix in ARCHIVE_SUFFIXES:
+        return read_archive(path)
+    hint = "give a model with --model" if start[4:8] == b"TFL3" else "check the path"
+    raise InputError(Problem(f"this is no AAR, APK, app bundle, library or folder; {hint}", str(path)))
+
+
+def _library(path: Path, source: str) -> Library:
+    folder = path.absolute().parent.name
+    with refusing(str(path)), path.open("rb") as file:
+        return Library(path.name, source, folder if folder in BY_ABI else None, path=path).read(file)
+
+
+def _folder(folder: Path) -> list[Package]:
+    loose, archives = Package(str(folder), "folder"), []
+    paths = [path for path in files_below(folder) if not path.name.startswith("._")]
+    targets = {os.path.realpath(path) for path in paths if not path.is_symlink()}
+    for path in paths:
+        if path.is_symlink() and os.path.realpath(path) in targets:
+            continue
+        if path.suffix in ARCHIVE_SUFFIXES:
+            archives.append(read_archive(path))
+        elif library := _in_tree(path, folder):
+            loose.libraries.append(library)
+    if (manifest := folder / MANIFEST).is_file():
+        with refusing(str(manifest)), manifest.open("rb") as file:
+            loose.min_sdk = min_sdk(file.read(MAX_IN_MEMORY))
+    if not loose.libraries and not archives:
+        raise InputError(Problem("this folder holds no library, program, AAR, APK or app bundle", str(folder)))
+    return [loose, *archives] if loose.libraries else archives
+
+
+def _in_tree(path: Path, folder: Path) -> Library | None:
+    """Install trees also hold linker scripts named like libraries, objects, and debug files."""
+    start, named = _start(path), _LIBRARY_NAME.fullmatch(path.name)
+    if not start.startswith(MAGIC):
+        return (
+            _library(path, str(folder))
+            if named and not re.search(rb"GROUP|INPUT|OUTPUT_FORMAT|GNU ld", start)
+            else None
+        )
+    library = _library(path, str(folder))
+    elf = library.elf
+    loadable = elf and elf.kind in (EXECUTABLE, SHARED) and Tag.STRTAB in elf.tags
+    return library if named or loadable or (not elf and os.access(path, os.X_OK)) else None

@@ -1,0 +1,100 @@
+"""The ops of a TensorFlow Lite model, read straight from its FlatBuffer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from orchestrator.binaries.reading import Budget, Bytes, MalformedError, number, span, within_bounds
+
+FLEX_PREFIX = "Flex"
+_CUSTOM = 32
+_OPERATOR_CODES, _SUBGRAPHS, _BUFFERS = 1, 2, 4
+
+
+@dataclass(frozen=True)
+class Ops:
+    builtin: dict[str, list[int]]
+    """Each with its versions."""
+    flex: list[str]
+    custom: list[str]
+
+
+@cache
+def _builtin_names() -> list[str]:
+    lines = (files(__package__) / "data/tflite-ops.txt").read_text().splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+class _Table:
+    def __init__(self, data: Bytes, position: int, budget: Budget) -> None:
+        budget.spend(64)
+        self._data, self._position, self._budget = data, position, budget
+        self._index = position - number(data, position, "<i")
+        span(data, position, number(data, self._index + 2, "<H"))
+
+    def _field(self, slot: int) -> int | None:
+        listed = 4 + 2 * slot < number(self._data, self._index, "<H")
+        offset = number(self._data, self._index + 4 + 2 * slot, "<H") if listed else 0
+        return self._position + offset if offset else None
+
+    def scalar(self, slot: int, layout: str, default: int = 0) -> int:
+        return default if (field := self._field(slot)) is None else number(self._data, field, layout)
+
+    def vector(self, slot: int, item_size: int) -> range:
+        """The positions of its items."""
+        if (field := self._field(slot)) is None:
+            return range(0)
+        start = field + number(self._data, field) + 4
+        end = start + number(self._data, start - 4) * item_size
+        if end > len(self._data):
+            raise IndexError
+        return range(start, end, item_size)
+
+    def tables(self, slot: int) -> Iterator["_Table"]:
+        return (_Table(self._data, item + number(self._data, item), self._budget) for item in self.vector(slot, 4))
+
+    def text(self, slot: int) -> str:
+        characters = self.vector(slot, 1)
+        self._budget.spend(len(characters))
+        return self._data[characters.start : characters.stop].decode(errors="replace")
+
+
+def read_ops(data: Bytes) -> Ops:
+    """All the ops that the model lists: an interpreter resolves each of them, used or not."""
+    if data[4:8] != b"TFL3":
+        raise MalformedError(
+            "is not a TensorFlow Lite model: it lacks the identifier TFL3" if len(data) else "is empty"
+        )
+    builtin: dict[str, set[int]] = {}
+    others: set[str] = set()
+    with within_bounds():
+        root = _Table(data, number(data, 0), Budget(data))
+        _check_whole(root, len(data))
+        for code in root.tables(_OPERATOR_CODES):
+            op = max(code.scalar(0, "<b"), code.scalar(3, "<i"))
+            if op == _CUSTOM:
+                others.add(code.text(1))
+            else:
+                name = _builtin_names()[op] if 0 <= op < len(_builtin_names()) else f"BUILTIN_{op}"
+                builtin.setdefault(name, set()).add(code.scalar(2, "<i", default=1))
+    flex = {name for name in others if name.startswith(FLEX_PREFIX)}
+    return Ops({name: sorted(builtin[name]) for name in sorted(builtin)}, sorted(flex), sorted(others - flex))
+
+
+def _check_whole(root: _Table, size: int) -> None:
+    if (version := root.scalar(0, "<I")) != 3:
+        raise MalformedError(f"has schema version {version}, and runtimes read only 3")
+    if not root.vector(_SUBGRAPHS, 4):
+        raise MalformedError("has no subgraph")
+    for subgraph in root.tables(_SUBGRAPHS):
+        for tensor in subgraph.tables(0):
+            tensor.vector(0, 4)
+            tensor.vector(3, 1)
+        for operator in subgraph.tables(3):
+            operator.vector(1, 4)
+            operator.vector(2, 4)
+    for buffer in root.tables(_BUFFERS):
+        buffer.vector(0, 1)
+        if buffer.scalar(1, "<Q") + buffer.scalar(2, "<Q") > size:  # Large weights follow the FlatBuffer.
+            raise IndexError

@@ -1,0 +1,83 @@
+"""What the parsers share. They read untrusted bytes, so each either returns or raises MalformedError."""
+
+import mmap
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+Bytes = bytes | mmap.mmap
+
+
+class MalformedError(Exception):
+    """The message completes a sentence that starts with the file's name."""
+
+
+@contextmanager
+def within_bounds() -> Iterator[None]:
+    try:
+        yield
+    except (struct.error, IndexError, KeyError, OverflowError):
+        raise MalformedError("is cut short or damaged: it refers to data that it doesn't hold") from None
+
+
+def span(data: Bytes, start: int, size: int) -> bytes:
+    """A slice that is never silently shorter."""
+    if start < 0 or size < 0 or start + size > len(data):
+        raise IndexError
+    return data[start : start + size]
+
+
+def number(data: Bytes, offset: int, layout: str = "<I") -> int:
+    if offset < 0:
+        raise IndexError
+    return int(struct.unpack_from(layout, data, offset)[0])
+
+
+@contextmanager
+def mapped(file: IO[bytes]) -> Iterator[Bytes]:
+    """Only the pages that a parser touches are read."""
+    if not file.seek(0, 2):
+        yield b""
+        return
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        yield data
+
+
+class Budget:
+    """Bounds the work that a small file can ask for by pointing at the same bytes again and again."""
+
+    def __init__(self, data: Bytes) -> None:
+        self._left = 16 * len(data) + (1 << 16)
+
+    def spend(self, amount: int) -> None:
+        self._left -= amount
+        if self._left < 0:
+            raise MalformedError("is damaged: its tables overlap or go round in circles")
+
+
+class Cursor:
+    """Reads the variable-length numbers of DEX, protobuf and packed relocations."""
+
+    def __init__(self, data: Bytes, position: int = 0) -> None:
+        self.data = data
+        self.position = position
+
+    def unsigned(self) -> int:
+        value = 0
+        for shift in range(0, 70, 7):
+            byte = self.data[self.position]
+            self.position += 1
+            value |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                return value
+        raise OverflowError
+
+    def signed(self) -> int:
+        start, value = self.position, self.unsigned()
+        bits = 7 * (self.position - start)
+        return value - (1 << bits) if value >> (bits - 1) else value
+
+    def take(self, size: int) -> bytes:
+        self.position += size
+        return span(self.data, self.position - size, size)

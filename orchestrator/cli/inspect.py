@@ -1,0 +1,72 @@
+"""Predict whether AARs, APKs, app bundles or libraries will load, and run given models.
+
+examples:
+  matrix inspect tensorflow-lite.aar tensorflow-lite-select-tf-ops.aar --model detector.tflite
+  matrix inspect libdemo.so --image debian:12
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from orchestrator.cli.options import add_json, positive, print_json, say
+from orchestrator.core.errors import InputError
+from orchestrator.core.status import ExitCode
+
+if TYPE_CHECKING:
+    from orchestrator.binaries.inspection import Options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="archives, libraries or folders, taken together"
+    )
+    add_checks(parser)
+
+
+def add_checks(parser: argparse.ArgumentParser) -> None:
+    def repeatable(
+        group: "argparse._ActionsContainer", option: str, metavar: str, text: str, kind: type = Path
+    ) -> None:
+        group.add_argument(option, action="append", default=[], type=kind, metavar=metavar, help=text)
+
+    repeatable(parser, "--model", "FILE", "a TensorFlow Lite model that they must run")
+    repeatable(parser, "--provided", "NAME", "a library that the app brings, such as libc++_shared.so", str)
+    add_json(parser)
+    android = parser.add_argument_group("Android")
+    android.add_argument("--min-api", type=positive, metavar="N", help="the oldest level; by default, the manifests'")
+    android.add_argument("--ndk", type=Path, metavar="DIR", help="take the system's symbols from this NDK")
+    linux = parser.add_argument_group("Linux")
+    against = linux.add_mutually_exclusive_group()
+    against.add_argument("--root", type=Path, metavar="DIR", help="the system to load on; by default, this one")
+    against.add_argument("--image", metavar="NAME", help="the same, as a container image")
+    repeatable(linux, "--library-path", "DIR", "a folder of that system, as in LD_LIBRARY_PATH", str)
+    repeatable(linux, "--beside", "LIB", "a library that was loaded globally before")
+
+
+def checks_of(options: argparse.Namespace) -> "Options":
+    from orchestrator.binaries.inspection import Options
+    from orchestrator.binaries.linux_root import FolderRoot
+
+    if options.root and not options.root.is_dir():
+        raise InputError(f"--root: {options.root} is not a folder")
+    root = FolderRoot(options.root) if options.root else None
+    return Options(
+        options.min_api, options.ndk, options.provided, options.model, root, options.library_path, options.beside
+    )
+
+
+def execute(options: argparse.Namespace) -> int:
+    from orchestrator.api.inspection import against_image, inspect
+    from orchestrator.report.inspection import inspection_document, inspection_lines, print_lines
+
+    if not options.files and not options.model:
+        raise InputError("give files to inspect, or a model with --model")
+    with against_image(checks_of(options), options.image, say) as checks:
+        inspection = inspect(options.files, checks)
+    if options.json:
+        print_json(inspection_document(inspection))
+    else:
+        print_lines(inspection_lines(inspection), sys.stdout)
+    return ExitCode.FAILURE if inspection.errors else ExitCode.OK

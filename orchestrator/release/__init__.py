@@ -1,0 +1,1 @@
+"""Judges artifacts against a release policy."""

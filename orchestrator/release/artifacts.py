@@ -1,0 +1,44 @@
+"""The files that are to ship, by their bytes."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from wcmatch import glob
+
+from orchestrator.binaries.archives import refusing
+from orchestrator.binaries.loading import files_below
+from orchestrator.core.errors import InputError
+from orchestrator.core.hashing import file_digest
+from orchestrator.core.results import File
+from orchestrator.spec.document import Document
+
+
+def describe(paths: Sequence[Path]) -> list[File]:
+    """A folder stands for each file in it."""
+    files = []
+    for given in dict.fromkeys(paths):
+        for path in files_below(given) if given.is_dir() else [given]:
+            with refusing(str(path)):
+                size = path.lstat().st_size if given.is_dir() else path.stat().st_size
+                files.append(
+                    File(str(path.relative_to(given)) if given.is_dir() else path.name, file_digest(path), size)
+                )
+    return files
+
+
+def policy_files(document: Document, key: str, patterns: Sequence[str]) -> list[Path]:
+    """Paths start at the policy file. A pattern that matches nothing would turn a check off, so it is refused."""
+    folder, paths, problems = Path(document.file).parent, [], []
+    for index, pattern in enumerate(patterns):
+        names = (
+            [pattern] if os.path.exists(folder / pattern) else glob.glob(pattern, flags=glob.GLOBSTAR, root_dir=folder)
+        )
+        paths += [folder / name for name in sorted(names)]
+        if not names:
+            problems.append(
+                document.problem([key, index], f"{key}: no file matches '{pattern}'; paths start at the policy file")
+            )
+    if problems:
+        raise InputError(*problems)
+    return paths

@@ -1,0 +1,77 @@
+"""A passed gate as an in-toto statement with SLSA provenance, for standard tools to sign."""
+
+from datetime import datetime, timezone
+from typing import Any
+
+from orchestrator import __version__
+from orchestrator.core.results import File, StepResult
+from orchestrator.release.gate import Decision
+
+STATEMENT = "https://in-toto.io/Statement/v1"
+PROVENANCE = "https://slsa.dev/provenance/v1"
+BUILD_TYPE = "urn:matrix-orchestrator:gate:v1"
+BUILDER = "urn:matrix-orchestrator"
+
+Json = dict[str, Any]
+
+
+def _resource(file: File) -> Json:
+    return {"name": file.path, "digest": {"sha256": file.sha256}}
+
+
+def _time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def statement(decision: Decision) -> Json:
+    evidence = decision.evidence
+    cells = [proof.cell for proof in evidence.proofs] if evidence else []
+    steps = list({step.job: step for cell in cells for step in cell.steps}.values())
+    made = {file.sha256 for step in steps for file in step.result.outputs}
+    shipped = {file.sha256 for file in decision.artifacts}
+    sources = [file for step in steps for file in step.result.inputs if file.sha256 not in made | shipped]
+    images = dict.fromkeys(step.result.image for step in steps if step.result.image)
+    dependencies = [_resource(file) for file in dict.fromkeys([*sources, *decision.models])]
+    dependencies += [{"name": image.name, "digest": {"sha256": image.id.removeprefix("sha256:")}} for image in images]
+
+    asked: Json = {"policy": _resource(decision.policy)} if decision.policy else {}
+    details: Json = {"builder": {"id": BUILDER, "version": {"matrix": __version__}}}
+    if evidence:
+        run = evidence.run
+        asked |= {"matrix": run.file, "arguments": list(run.arguments), "cells": [cell.axes for cell in cells]}
+        ended = {"finishedOn": _time(run.finished)} if run.finished else {}
+        details["metadata"] = {"invocationId": run.id, "startedOn": _time(run.started), **ended}
+    found = {
+        "verdict": decision.verdict,
+        "basis": "run" if evidence else "static checks only",
+        "builtByRun": bool(shipped <= made),
+        "untestedAbis": decision.untested_abis,
+        "devices": evidence.devices if evidence else [],
+        "waived": [
+            {"finding": str(finding), "reason": waiver.reason, "until": str(waiver.until)}
+            for finding, waiver in decision.waived
+        ],
+        "steps": [_step(step) for step in steps],
+    }
+    definition = {
+        "buildType": BUILD_TYPE,
+        "externalParameters": asked,
+        "internalParameters": found,
+        "resolvedDependencies": dependencies,
+    }
+    return {
+        "_type": STATEMENT,
+        "subject": [_resource(file) for file in decision.artifacts],
+        "predicateType": PROVENANCE,
+        "predicate": {"buildDefinition": definition, "runDetails": details},
+    }
+
+
+def _step(step: StepResult) -> Json:
+    command = step.result.command
+    return {
+        "name": step.name,
+        "script": command and command.script,
+        "env": command and command.env,
+        "toolchain": step.result.toolchain,
+    }

@@ -1,0 +1,99 @@
+"""May it ship?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from orchestrator.binaries.inspection import Inspection, Options, gather, inspect
+from orchestrator.core.errors import InputError
+from orchestrator.core.predictions import Prediction
+from orchestrator.core.results import File, RunResult
+from orchestrator.release import requirements
+from orchestrator.release.artifacts import describe, policy_files
+from orchestrator.release.evidence import Evidence
+from orchestrator.release.waivers import sort_findings
+from orchestrator.spec.document import Document, Node
+from orchestrator.spec.policy import Policy, Waiver
+from orchestrator.store.blobs import Blobs
+
+STATIC_ONLY = "static checks only: no run was given, so nothing shows that these files ever ran"
+NO_POLICY = (Policy(), Document("", Node(1, {})))
+
+
+@dataclass(frozen=True)
+class Decision:
+    reasons: list[str]
+    """To block. With none, it may ship."""
+    notes: list[str]
+    warnings: list[Prediction]
+    waived: list[tuple[Prediction, Waiver]]
+    untested_abis: list[str]
+    artifacts: list[File]
+    models: list[File]
+    policy: File | None
+    inspection: Inspection
+    evidence: Evidence | None
+
+    @property
+    def verdict(self) -> str:
+        return "block" if self.reasons else "ship"
+
+
+def decide(
+    paths: Sequence[Path],
+    options: Options,
+    rules: tuple[Policy, Document] = NO_POLICY,
+    run: tuple[RunResult, Blobs] | None = None,
+    today: date | None = None,
+) -> Decision:
+    policy, document = rules
+    # The command line can add to a policy's demands, but not lower them.
+    options = replace(
+        options,
+        min_api=min(filter(None, [options.min_api, policy.min_api]), default=None),
+        provided=[*policy.provided, *options.provided],
+        models=[*policy_files(document, "models", policy.models), *options.models],
+    )
+    earlier = policy_files(document, "baseline", policy.baseline)
+    before = describe([path for path in paths if path.is_file() or path.is_dir()])
+    inspection, artifacts, models = inspect(paths, options), describe(paths), describe(options.models)
+    if before != artifacts:
+        raise InputError("the files changed while they were being checked; run the gate again once they are whole")
+    findings = sort_findings(inspection.findings, policy, today or date.today())
+    evidence = Evidence(*run, policy, artifacts, models) if run else None
+    reasons = [
+        *findings.reasons,
+        *requirements.contents(policy, inspection),
+        *requirements.size(policy, artifacts, describe(earlier)),
+        *requirements.exports(policy, inspection, gather(earlier, replace(options, models=())) if earlier else None),
+        *(evidence.reasons(_written(document.root.value.get("cells"))) if evidence else []),
+    ]
+    if not evidence and (policy.cells or policy.tested_on):
+        reasons.append("the policy requires cells or devices, and no run was given; add --run latest, or a run's id")
+    tested = {device.get("abi") for device in evidence.devices} if evidence else set()
+    untested = [abi for abi in inspection.android if abi and abi not in tested]
+    notes = [] if evidence else [STATIC_ONLY]
+    notes += [f"these ABIs never ran on a device: {', '.join(untested)}"] if untested else []
+    notes += [
+        f"the waiver of {waiver.signature} for {waiver.library} matches nothing; remove it"
+        for waiver in findings.unused
+    ]
+    policy_file = describe([Path(document.file)])[0] if document.file else None
+    return Decision(
+        reasons,
+        notes,
+        findings.warnings,
+        findings.waived,
+        untested,
+        artifacts,
+        models,
+        policy_file,
+        inspection,
+        evidence,
+    )
+
+
+def _written(selectors: object) -> list[str]:
+    entries = [] if selectors is None else selectors if isinstance(selectors, list) else [selectors]
+    return [str(entry).replace("'", "") for entry in entries]

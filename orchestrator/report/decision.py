@@ -1,0 +1,50 @@
+"""A gate's decision, for a terminal and as JSON."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from orchestrator.core.text import label
+from orchestrator.core.units import count
+from orchestrator.release.gate import Decision
+from orchestrator.report.inspection import VERSION, Line, finding_lines, heading
+
+
+def decision_document(decision: Decision, attestation: Path | None) -> dict[str, Any]:
+    evidence = decision.evidence
+    return {
+        "version": VERSION,
+        "verdict": decision.verdict,
+        "reasons": decision.reasons,
+        "notes": decision.notes,
+        "findings": [asdict(finding) for finding in decision.inspection.findings],
+        "waived": [
+            asdict(finding) | {"reason": waiver.reason, "until": str(waiver.until)}
+            for finding, waiver in decision.waived
+        ],
+        "artifacts": [{"path": file.path, "sha256": file.sha256, "size": file.size} for file in decision.artifacts],
+        "run": evidence.run.id if evidence else None,
+        "cells": [{"id": proof.cell.id, "axes": proof.cell.axes, "devices": proof.devices} for proof in evidence.proofs]
+        if evidence
+        else [],
+        "untested_abis": decision.untested_abis,
+        "attestation": attestation and str(attestation),
+    }
+
+
+def decision_lines(decision: Decision, attestation: Path | None) -> list[Line]:
+    lines = [*heading(decision.inspection), *finding_lines(decision.warnings), ("", "")]
+    lines += [
+        (f"waived until {waiver.until} ({waiver.reason}): {finding}", "cyan") for finding, waiver in decision.waived
+    ]
+    for proof in decision.evidence.proofs if decision.evidence else ():
+        devices = "".join(f", on a device with {label(device)}" for device in proof.devices)
+        lines.append((f"passed on these bytes: cell {proof.cell.id} {label(proof.cell.axes)}{devices}", "green"))
+    lines += [(f"note: {note}", "yellow") for note in decision.notes]
+    if decision.reasons:
+        return [
+            *lines,
+            (f"block, for {count(len(decision.reasons), 'reason')}:", "bold red"),
+            *((f"  - {reason}", "") for reason in decision.reasons),
+        ]
+    return [*lines, (f"ship. The statement to sign is {attestation}", "bold green")]

@@ -1,0 +1,106 @@
+"""A release policy file."""
+
+import re
+from collections.abc import Collection
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationInfo
+
+from orchestrator.core.errors import InputError, Problem, suggest
+from orchestrator.core.units import parse_size
+from orchestrator.spec.document import Document, read_documents
+from orchestrator.spec.fields import Model, Selector, Size, listed
+from orchestrator.spec.messages import validate
+
+
+class Vocabulary:
+    def __init__(self, signatures: Collection[str], abis: Collection[str]) -> None:
+        self.known = {"signature": signatures, "ABI": abis}
+
+
+def _one_of(kind: str) -> AfterValidator:
+    def check(text: str, info: ValidationInfo) -> str:
+        assert isinstance(info.context, Vocabulary)
+        if text not in info.context.known[kind]:
+            raise ValueError(f"unknown {kind} '{text}'{suggest(text, info.context.known[kind])}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _day(value: Any) -> date:
+    try:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
+            return date.fromisoformat(value)
+    except ValueError:
+        pass
+    raise ValueError(f"'{value}' is not a date; write year-month-day, as in 2027-03-01")
+
+
+def _growth(value: Any) -> tuple[float, int]:
+    """A share of the baseline's size, and a number of bytes."""
+    if percent := re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?%", str(value)):
+        return float(percent[1]) / 100, 0
+    try:
+        return 0, parse_size(str(value))
+    except ValueError:
+        raise ValueError(f"'{value}' is neither a share nor a size; write it as 5% or 200K") from None
+
+
+Abi = Annotated[str, _one_of("ABI")]
+Signature = Annotated[str, _one_of("signature")]
+Level = Annotated[int, Field(ge=1, le=999)]
+Words = Annotated[str, Field(min_length=1)]
+_LISTED = BeforeValidator(listed)
+
+
+class _Part(Model):
+    model_config = ConfigDict(alias_generator=lambda name: name)
+
+
+class Waiver(_Part):
+    signature: Signature
+    reason: Words
+    until: Annotated[date, PlainValidator(_day)]
+    library: Words = "*"
+    abi: Abi | None = None
+    symbol: Words | None = None
+
+
+class Device(_Part):
+    abi: Abi | None = None
+    api: Level | None = None
+
+
+class Policy(_Part):
+    abis: Annotated[tuple[Abi, ...], _LISTED] = ()
+    aars: Annotated[tuple[Words, ...], _LISTED] = ()
+    min_api: Level | None = None
+    provided: Annotated[tuple[Words, ...], _LISTED] = ()
+    models: Annotated[tuple[Words, ...], _LISTED] = ()
+    max_size: Size | None = None
+    baseline: Annotated[tuple[Words, ...], _LISTED] = ()
+    max_growth: Annotated[tuple[float, int], PlainValidator(_growth)] | None = None
+    exports: Annotated[tuple[Words, ...], _LISTED] = ()
+    block_on: Annotated[tuple[Signature, ...], _LISTED] = ()
+    waive: tuple[Waiver, ...] = ()
+    cells: Annotated[tuple[Selector, ...], _LISTED] = ()
+    tested_on: Annotated[tuple[Device, ...], _LISTED] = ()
+    smoke_step: Words | None = None
+
+
+def load_policy(path: Path, vocabulary: Vocabulary) -> tuple[Policy, Document]:
+    documents, problems = read_documents(path)
+    if len(documents) != 1 or not isinstance(data := documents[0].root.value, dict):
+        line = documents[-1].root.line if documents else 1
+        raise InputError(
+            *problems, Problem("expected one mapping, with keys such as 'abis' and 'min_api'", str(path), line)
+        )
+    if data.get("max_growth") and not data.get("baseline"):
+        problems.append(documents[0].problem(["max_growth"], "max_growth: add 'baseline', the last release's files"))
+    policy = validate(Policy, data, documents[0], vocabulary, problems, {"waive": Waiver, "tested_on": Device})
+    if problems or not policy:
+        raise InputError(*problems)
+    return policy, documents[0]

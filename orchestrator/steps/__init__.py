@@ -1,0 +1,1 @@
+"""The built-in steps, which a matrix names with `uses`."""

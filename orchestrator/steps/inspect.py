@@ -1,0 +1,84 @@
+"""`uses: inspect`: predicts whether the step's artifacts will load."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from wcmatch import glob
+
+from orchestrator import binaries
+from orchestrator.binaries.inspection import Options, inspect
+from orchestrator.core.errors import InputError
+from orchestrator.core.hashing import digest, file_digest
+from orchestrator.core.results import Finding
+from orchestrator.diagnose.rules import rules
+from orchestrator.steps.contract import BuiltIn, Context
+
+_MAX_FIELD_VALUES = 500
+
+
+def _files(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    found = []
+    for pattern in filter(None, patterns):
+        names = (
+            [pattern] if os.path.exists(folder / pattern) else glob.glob(pattern, flags=glob.GLOBSTAR, root_dir=folder)
+        )
+        if not names or pattern.startswith("/") or ".." in pattern.split("/"):
+            raise InputError(f"no file of the step's directory matches '{pattern}'")
+        found += [folder / name for name in sorted(names)]
+    return found
+
+
+def _run(context: Context) -> Finding | None:
+    given, folder = context.options, context.folder
+
+    def shown(text: object) -> str:
+        return str(text).replace(f"{folder}/", "")
+
+    try:
+        level = "".join(given.get("min_api", ()))
+        if level and not level.isdecimal():
+            raise InputError(f"min_api is '{level}', which is no API level")
+        if not (artifacts := _files(folder, given["artifact"])):
+            raise InputError("'artifact' is empty")
+        models = [
+            path
+            for match in _files(folder, given.get("models", ()))
+            for path in (sorted(match.rglob("*")) or [match])
+            if path.is_file()
+        ]
+        options = Options(int(level) if level else None, None, given.get("provided", ()), models, context.image)
+        inspection = inspect(artifacts, options)
+    except InputError as error:
+        context.say(shown(error))
+        return replace(rules()["step.bad-input"].finding(shown(error)), line=1)
+    for finding in inspection.findings:
+        context.say(shown(finding))
+    context.say(f"inspected {', '.join(map(shown, [*artifacts, *models]))}: {len(inspection.errors) or 'no'} errors")
+    if not inspection.errors:
+        return None
+    first = inspection.errors[0]
+    rule, names = rules()[first.signature], "\n".join(first.symbols[:_MAX_FIELD_VALUES])
+    library = names if first.signature == "load.missing-library" and names else first.library
+    fields = {"symbol": names, "op": names, "library": library}
+    return rule.finding(
+        shown(first), 1, {name: value for name, value in fields.items() if value and name in rule.fields}
+    )
+
+
+@cache
+def _code() -> str:
+    sources = [path for path in Path(binaries.__file__).parent.rglob("*") if path.suffix in (".py", ".tsv", ".txt")]
+    return digest(sorted(map(file_digest, [*sources, Path(__file__)])))
+
+
+def _version(has_image: bool) -> str:
+    """Without an image, Linux libraries resolve against this machine, whose loader notes each change in its cache."""
+    index = Path("/etc/ld.so.cache")
+    host = None if has_image else (os.environ.get("LD_LIBRARY_PATH"), index.exists() and index.stat().st_mtime_ns)
+    return digest(_code(), host)
+
+
+INSPECT = BuiltIn({"artifact": True, "min_api": False, "models": False, "provided": False}, _run, _version)

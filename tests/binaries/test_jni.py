@@ -1,0 +1,96 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from orchestrator.binaries.java import class_named_by
+from tests.artifacts import manifest, needs, write_zip
+
+SOURCE = """
+    static final long BIG = 1L << 40; double half = 0.5; Runnable lambda = () -> {};
+    native void run_it(); native int add(int a); native int add(String[] s, long b); native void é();
+    static class In { static native void deep(); }
+"""
+EXPORTS = [
+    "Java_demo_My_1Api_run_1it",
+    "Java_demo_My_1Api_add__I",
+    "Java_demo_My_1Api_add___3Ljava_lang_String_2J",
+    "Java_demo_My_1Api__000e9",
+    "Java_demo_My_1Api_00024In_deep",
+]
+FRAMEWORK = Path("/usr/share/android-framework-res/framework-res.apk")
+
+
+def test_native_methods_and_exports_must_fit(android):
+    classes = android.classes(My_Api=SOURCE)
+
+    def findings(*exports):
+        return android.inspect(android.aar(android.library(defines=exports), classes=classes))
+
+    assert findings(*EXPORTS).findings == []
+    [error] = findings(*EXPORTS[:2], *EXPORTS[3:]).findings
+    assert (error["signature"], error["severity"], error["symbols"]) == (
+        "load.jni-method-missing",
+        "error",
+        ["demo.My_Api.add"],
+    )
+    assert findings("JNI_OnLoad").summary == ["warning load.jni-method-missing"]
+    assert findings(*EXPORTS, "Java_demo_Optional_f").summary == ["warning java.missing-class"]
+
+
+def test_classes_across_aars(android):
+    library, classes = android.library(defines=["Java_demo_Api_f"]), android.classes(Api="native void f();")
+    assert android.inspect(android.aar(library)).summary == ["error java.missing-class"]
+    assert android.inspect(library).findings == []
+    api = android.aar(name="api.aar", extra={"libs/api.jar": classes})
+    assert android.inspect(android.aar(library), api).errors == []
+    [error] = android.inspect(android.aar(library, classes=classes), api).errors
+    assert (error["signature"], error["symbols"]) == ("java.duplicate-class", ["demo.Api"])
+
+
+@pytest.mark.parametrize(("symbol", "name"), [*zip(EXPORTS, ["demo/My_Api"] * 4 + ["demo/My_Api$In"], strict=True)])
+def test_the_class_that_an_export_names(symbol, name):
+    assert class_named_by(symbol) == name
+
+
+@pytest.mark.parametrize("kind", ["apk", "aab"])
+def test_apps_as_androids_own_tools_encode_them(android, kind):
+    needs("aapt2", "smali", str(FRAMEWORK) if not FRAMEWORK.exists() else "smali")
+    android.project.write("AndroidManifest.xml", manifest(25))
+    form = ["--proto-format"] if kind == "aab" else []
+    subprocess.run(
+        ["aapt2", "link", "--manifest", "AndroidManifest.xml", "-I", FRAMEWORK, *form, "-o", "r.zip"], check=True
+    )
+    subprocess.run(["python3", "-m", "zipfile", "-e", "r.zip", "r"], check=True)
+    android.project.write(
+        "Api.smali",
+        """
+        .class Ldemo/Api;
+        .super Ljava/lang/Object;
+        .field static count:I
+        .method static plain()V
+          .registers 0
+          return-void
+        .end method
+        .method static native first([Ljava/lang/String;J)V
+        .end method
+        .method public native second()I
+        .end method
+    """,
+    )
+    subprocess.run(["smali", "assemble", "Api.smali", "-o", "classes.dex"], check=True)
+
+    def app(**library):
+        names = ["AndroidManifest.xml", "classes.dex", "lib/arm64-v8a/libdemo.so"]
+        if kind == "aab":
+            names = [f"base/{folder}{name}" for folder, name in zip(["manifest/", "dex/", ""], names, strict=True)]
+        contents = [Path("r/AndroidManifest.xml"), Path("classes.dex"), android.library(**library)]
+        return android.inspect(write_zip(f"app.{kind}", dict(zip(names, contents, strict=True))))
+
+    first = "Java_demo_Api_first___3Ljava_lang_String_2J"
+    sound = app(defines=[first, "Java_demo_Api_second"], calls=["__write_chk"])
+    assert (sound.findings, sound.json["min_api"]) == ([], 25)
+    assert [error["symbols"] for error in app(defines=[first], calls=["strtod_l"]).errors] == [
+        ["strtod_l"],
+        ["demo.Api.second"],
+    ]

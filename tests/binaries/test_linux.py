@@ -1,0 +1,176 @@
+"""Predictions beside what the real loader does."""
+
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from orchestrator.diagnose.scan import diagnose
+from tests.artifacts import c_source, needs
+from tests.helpers import BASE
+
+LOADER = """
+#include <dlfcn.h>
+#include <stdio.h>
+int main(int count, char **paths) {
+  for (int at = 1; at < count; at++)
+    if (!dlopen(paths[at], RTLD_NOW | (at < count - 1 ? RTLD_GLOBAL : 0))) return puts(dlerror()), 1;
+}
+"""
+
+
+@pytest.fixture(scope="session")
+def loader(tmp_path_factory):
+    needs("gcc", "ldconfig")
+    path = tmp_path_factory.mktemp("loader") / "load"
+    subprocess.run(["gcc", "-xc", "-", "-o", path, "-ldl"], input=LOADER, text=True, check=True)
+
+    def load(*libraries):
+        done = subprocess.run(
+            [path, *(Path(library).absolute() for library in libraries)], capture_output=True, check=False
+        )
+        Path("load.log").write_bytes(done.stdout)
+        return diagnose(Path("load.log"), 1) if done.returncode else None
+
+    return load
+
+
+def link(path, *, defines=(), calls=(), needed=(), version=None, flags=(), code=""):
+    (path := Path(path)).parent.mkdir(parents=True, exist_ok=True)
+    if version:
+        Path("versions.map").write_text(f"FIRST {{ }}; {version} {{ global: *; }};")
+        flags = [*flags, "-Wl,--version-script=versions.map"]
+    command = [
+        "gcc",
+        "-shared",
+        "-fPIC",
+        "-w",
+        "-fno-builtin",
+        "-xc",
+        "-",
+        "-xnone",
+        "-Wl,--no-as-needed",
+        *needed,
+        *flags,
+    ]
+    subprocess.run(
+        [*command, f"-Wl,-soname,{path.name}", "-o", path], input=c_source(defines, calls) + code, text=True, check=True
+    )
+    return path
+
+
+def random_graph(chance):
+    """Links sound libraries, and then disturbs them as releases do. Returns the one to load."""
+    paths, recipes = [], []
+    for index in range(chance.randint(2, 5)):
+        needed = chance.sample(paths, chance.randint(min(1, index), min(2, index)))
+        owners = [paths.index(path) for path in needed] + [at for at in range(index) if chance.random() < 0.3]
+        search = chance.choice(["$ORIGIN/../a:${ORIGIN}/../b"] * 6 + ["$ORIGIN", None])
+        recipes.append(
+            {
+                "defines": [f"s{index}"],
+                "calls": ["puts", *{f"s{at}": None for at in owners}, *["nobody"] * (chance.random() < 0.06)],
+                "needed": needed,
+                "version": chance.choice([None, "V1"]),
+                "flags": [f"-Wl,--hash-style={chance.choice(['gnu', 'sysv'])}"]
+                + ([f"-Wl,-rpath,{search},--{chance.choice(['enable', 'disable'])}-new-dtags"] if search else []),
+                "code": "void maybe(void) __attribute__((weak)); void *weak_use = maybe;",
+            }
+        )
+        paths.append(link(f"{chance.choice('ab')}/lib{index}.so", **recipes[-1]))
+    victim = chance.randrange(len(paths) - 1)
+    match chance.choice(["none", "none", "remove", "empty", "version", "unexport", "machine"]):
+        case "remove":
+            paths[victim].unlink()
+        case "empty":
+            paths[victim].write_bytes(b"")
+        case "version":
+            link(paths[victim], **recipes[victim] | {"version": "V2"})
+        case "unexport":
+            link(paths[victim], **recipes[victim] | {"defines": []})
+        case "machine":
+            data = paths[victim].read_bytes()
+            paths[victim].write_bytes(data[:18] + b"\x15\0" + data[20:])
+    return paths[-1]
+
+
+def test_predictions_agree_with_dlopen_on_random_graphs(project, loader, monkeypatch):
+    outcomes = set()
+    for seed in range(80):
+        (project.folder / str(seed)).mkdir()
+        monkeypatch.chdir(project.folder / str(seed))
+        library = random_graph(random.Random(seed))
+        real, errors = loader(library), project.inspect(library).errors
+        outcomes.add(real and real.signature)
+        assert bool(real) == bool(errors), (seed, real, errors)
+        if real:
+            named = real.fields.get("symbol") or real.fields.get("version") or real.fields["library"]
+            assert [error for error in errors if error["signature"] == real.signature and named in error["detail"]], (
+                seed
+            )
+    assert outcomes == {
+        None,
+        "load.missing-symbol",
+        "load.missing-library",
+        "load.symbol-version",
+        "load.corrupt-library",
+    }
+
+
+def test_a_library_loaded_globally_before_provides_symbols(project, loader):
+    host, plugin = link("libhost.so", defines=["api"]), link("libplugin.so", calls=["api"])
+    assert (loader(plugin).signature, project.inspect(plugin).summary) == (
+        "load.missing-symbol",
+        ["error load.missing-symbol"],
+    )
+    assert (loader(host, plugin), project.inspect(plugin, "--beside", host).summary) == (None, [])
+    assert "libhost.so has it" in project.inspect(plugin, host).errors[0]["detail"]
+
+
+def test_a_root_folder_has_its_own_links_cache_and_versions(project, loader):
+    user = link("libuser.so", calls=["api"], needed=[link("new/libdep.so.1", defines=["api"], version="V2")])
+    libc = subprocess.check_output(["gcc", "-print-file-name=libc.so.6"], text=True).strip()
+    (project.folder / "root/lib").mkdir(parents=True)
+    for name in [libc, *Path(libc).parent.glob("ld-linux*")]:
+        shutil.copy(name, "root/lib")
+    assert project.inspect(user, "--root", "root").summary == ["error load.missing-library"]
+    link("root/opt/old/libdep.so.1", defines=["api"], version="V1")
+    Path("root/lib/libdep.so.1").symlink_to("/opt/old/libdep.so.1")
+    [error] = project.inspect(user, "--root", "root").findings
+    assert (error["signature"], "version V2 of libdep.so.1" in error["detail"]) == ("load.symbol-version", True)
+    shutil.copytree("new", "root/opt/new")
+    assert project.inspect(user, "--root", "root", "--library-path", "/opt/new").findings == []
+    shutil.copytree("new", f"root{project.folder}/new")
+    Path("root/etc").mkdir()
+    subprocess.run(
+        ["ldconfig", "-X", "-f", "/dev/null", "-C", "root/etc/ld.so.cache", project.folder / "new"], check=True
+    )
+    assert project.inspect(user, "--root", "root").findings == []
+
+
+def test_an_install_tree(project, loader):
+    core = link("tree/lib/libcore.so.1", defines=["api"], calls=["hook"])
+    Path("tree/lib/libcore.so").symlink_to("libcore.so.1")
+    project.write("tree/lib/libscript.so", "INPUT(-lcore)")
+    Path("tree/bin").mkdir()
+    program = "void api(void); void hook(void) {} int main(void) { api(); }"
+    subprocess.run(
+        ["gcc", "-xc", "-", "-xnone", core, "-Wl,-rpath,$ORIGIN/../lib", "-o", "tree/bin/app"],
+        input=program,
+        text=True,
+        check=True,
+    )
+    subprocess.run(["tree/bin/app"], check=True)
+    assert project.inspect("tree").summary == ["warning load.underlinked"]
+    link(core, calls=["hook"])
+    assert [(error["library"], error["symbols"]) for error in project.inspect("tree").errors] == [("app", ["api"])]
+
+
+def test_against_an_image(docker, engine, loader):
+    sound = link("libsound.so", calls=["puts", "zlibVersion"], needed=[link("stub/libz.so.1", defines=["zlibVersion"])])
+    broken = link("libbroken.so", needed=[link("stub/libabsent.so.9")])
+    before = len(engine.api.containers(all=True))
+    assert [error["library"] for error in docker.inspect(sound, broken, "--image", BASE).findings] == ["libbroken.so"]
+    assert len(engine.api.containers(all=True)) == before

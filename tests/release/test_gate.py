@@ -1,0 +1,212 @@
+import hashlib
+import json
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+
+from tests.artifacts import PROTOBUF_SYMBOL, model
+
+
+def gate(project, policy=None, *arguments):
+    options = ["--policy", project.write("release/policy.yaml", policy)] if policy else []
+    result = project.cli("gate", "--json", *options, *(arguments or ["demo.aar"]))
+    assert result.code == (2 if not result.out else {"ship": 0, "block": 1}[result.json["verdict"]])
+    return result
+
+
+def reasons(project, policy=None, *arguments):
+    return gate(project, policy, *arguments).json["reasons"]
+
+
+def test_the_reported_defect_blocks_and_its_twin_ships_on_static_checks_only(android, project):
+    android.aar(android.library(calls=[PROTOBUF_SYMBOL]))
+    [reason] = reasons(project)
+    assert PROTOBUF_SYMBOL in reason
+    assert not Path("reports").exists()
+    android.aar(android.library(flags="-Wl,-soname="))
+    result = project.cli("gate", "demo.aar")
+    assert (result.code, "static checks only" in result.out, "never ran on a device: arm64-v8a" in result.out) == (
+        0,
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("met", "unmet", "words"),
+    [
+        ("abis: [arm64-v8a]", "abis: [arm64-v8a, x86_64]", "requires the ABI x86_64"),
+        ("aars: ['de*.aar']", "aars: [flex.aar]", "requires flex.aar"),
+        ("min_api: 24", "min_api: 23", "has minSdk 24"),
+        ("max_size: 1MB", "max_size: 0.1K", "over the policy's max_size"),
+        ("{baseline: old.aar, max_growth: 9000%}", "{baseline: old.aar, max_growth: 5%}", "grew by"),
+        ("{baseline: old.aar, max_growth: 1M}", "{baseline: old.aar, max_growth: 1K}", "grew by"),
+        ("exports: ['api_*']", "exports: [other]", "requires the exports other"),
+        (
+            "{baseline: old.aar, exports: [api_kept]}",
+            "{baseline: old.aar, exports: ['api_*']}",
+            "vanished from arm64-v8a: api_gone",
+        ),
+        ("models: [plain.tflite]", "models: ['*.tflite']", "FlexRoll"),
+        ("models: [plain.tflite]", "{models: [plain.tflite], block_on: [tflite.unverified]}", "cannot tell"),
+        ("abis: []", "cells: [{config: a}]", "no run was given"),
+    ],
+)
+def test_each_demand_of_a_policy(android, project, met, unmet, words):
+    Path("release").mkdir()
+    android.aar(android.library(defines=["api_kept", "api_gone"]), name="release/old.aar")
+    noise = b"".join(hashlib.sha256(bytes([at])).digest() for at in range(200))
+    android.aar(android.library(defines=["api_kept"]), min_sdk=24, extra={"assets/a": noise})
+    Path("release/plain.tflite").write_bytes(model((0, 1)))
+    Path("release/flex.tflite").write_bytes(model("FlexRoll"))
+    assert reasons(project, met) == []
+    [reason] = reasons(project, unmet)
+    assert words in reason
+
+
+def test_every_reason_is_given_and_provided_libraries_are_none(android, project):
+    android.aar(android.library(needed=["libc++_shared.so"], flags="-Wl,-z,max-page-size=4096"))
+    assert len(reasons(project, "abis: [x86]")) == 3
+    assert len(reasons(project, "provided: [libc++_shared.so]")) == 1
+
+
+@pytest.mark.parametrize(
+    ("waiver", "days", "blocks"),
+    [
+        ("library: libold.so", 0, False),
+        ("library: libold.so", -1, True),
+        ("library: libother.so", 9, True),
+        ("abi: x86_64", 9, True),
+        ("symbol: 'old_*'", 9, False),
+        ("symbol: old_one", 9, True),
+    ],
+)
+def test_waivers(android, project, waiver, days, blocks):
+    android.aar(android.library("libold.so", calls=["old_one", "old_two"]))
+    until = date.today() + timedelta(days)
+    result = gate(
+        project, f"waive: [{{signature: load.missing-symbol, reason: soon gone, until: {until}, {waiver}}}]"
+    ).json
+    assert (bool(result["reasons"]), [item["reason"] for item in result["waived"]]) == (
+        blocks,
+        [] if blocks else ["soon gone"],
+    )
+    assert ("expired" in str(result["reasons"])) == (days < 0)
+
+
+def test_a_policys_mistakes_all_come_at_once(project):
+    lines = gate(
+        project,
+        """
+        abis: [arm64]
+        min-api: 24
+        max_size: 6
+        max_growth: 5%
+        waive:
+          - signature: load.pagesize
+            reson: x
+            until: 01/03/2027
+    """,
+    ).err.splitlines()
+    hints = [
+        "'arm64-v8a'?",
+        "'min_api'?",
+        "with a unit",
+        "add 'baseline'",
+        "'load.page-size'?",
+        "'reason'?",
+        "year-month-day",
+    ]
+    assert [(line.split(":")[1], hint in line) for line, hint in zip(lines, hints, strict=True)] == [
+        (n, True) for n in "1234678"
+    ]
+    assert "policy.yaml:1: models: no file matches" in gate(project, "models: [absent/*.tflite]").err
+    assert "expected one mapping" in gate(project, "# nothing").err
+
+
+RUN = """
+    axes: {config: [good, other, crashes, known, skipped, unsmoked, modelless]}
+    steps:
+      - name: build
+        inputs: [demo.aar, flex.aar]
+        run: |
+          mkdir out; cp *.aar out
+          case ${{ config }} in good | modelless) ;; *) echo ${{ config }} >>out/demo.aar ;; esac
+        outputs: [out]
+      - name: smoke
+        if: config != unsmoked and config != modelless
+        requires: ["${{ needs }}"]
+        inputs: [m.tflite]
+        run: |
+          echo '{"abi": "arm64-v8a", "api": 24}' >device.json
+          [ ${{ config }} != crashes ] && [ ${{ config }} != known ] && [ ! -e HERE/broken ]
+        outputs: [device.json]
+      - {name: quick-smoke, if: config == modelless, run: "true"}
+    include: [{config: skipped, needs: android}]
+    expect: [{when: {config: known}, signature: unknown}]
+"""
+
+
+@pytest.fixture
+def tested(android, project):
+    for name in ("demo", "flex"):
+        android.aar(*(android.library(f"lib{name}.so", abi=abi) for abi in ("arm64-v8a", "x86")), name=f"{name}.aar")
+    Path("m.tflite").write_bytes(model((0, 1)))
+    project.run(RUN)
+    return lambda policy, *files: gate(project, policy, *(files or ["demo.aar", "flex.aar"]), "--run", "latest").json
+
+
+def test_a_cell_counts_only_if_its_smoke_step_passed_on_these_bytes(tested, project):
+    policy = "models: [../m.tflite]\ncells: [{config: %s}]"
+    result = tested(policy % "good")
+    assert (result["reasons"], result["untested_abis"]) == ([], ["x86"])
+    assert [cell["axes"]["config"] for cell in result["cells"]] == ["good"]
+    for config, words in {
+        "other": "did not have these bytes of demo.aar",
+        "crashes": "is failed",
+        "known": "is expected-failure",
+        "skipped": "is skipped",
+        "unsmoked": "has no smoke step",
+        "modelless": "did not have these bytes of m.tflite",
+        "typo": "has none",
+    }.items():
+        [reason] = tested(policy % config)["reasons"]
+        assert words in reason
+    assert "also had out/flex.aar" in tested(policy % "good", "demo.aar")["reasons"][0]
+    Path("m.tflite").write_bytes(model((0, 2)))
+    assert "no cell of run" in tested("models: [../m.tflite]")["reasons"][0]
+
+
+def test_required_devices(tested):
+    assert tested("tested_on: [{abi: arm64-v8a, api: 24}]")["reasons"] == []
+    assert len(tested("tested_on: [{abi: x86}, {abi: arm64-v8a, api: 21}]")["reasons"]) == 2
+
+
+def test_a_pass_writes_a_statement_and_a_failure_on_the_same_bytes_takes_it_back(tested, project):
+    path = Path(tested(None)["attestation"])
+    statement = json.loads(path.read_text())
+    assert (statement["_type"], statement["predicateType"]) == (
+        "https://in-toto.io/Statement/v1",
+        "https://slsa.dev/provenance/v1",
+    )
+    assert statement["subject"] == [
+        {"name": name, "digest": {"sha256": hashlib.sha256(Path(name).read_bytes()).hexdigest()}}
+        for name in ("demo.aar", "flex.aar")
+    ]
+    assert (
+        statement["predicate"]["runDetails"]["metadata"]["invocationId"]
+        == project.cli("runs", "latest", "--json").json["run"]
+    )
+    assert [item["name"] for item in statement["predicate"]["buildDefinition"]["resolvedDependencies"]] == ["m.tflite"]
+    project.write("broken", "")
+    project.run(None, "--no-cache")
+    assert "failed on these bytes" in tested(None)["reasons"][0]
+    assert not path.exists()
+
+
+def test_a_folder_ships_as_its_files(android, project):
+    folder = android.library().parent.parent
+    assert [item["path"] for item in gate(project, "abis: arm64-v8a", folder).json["artifacts"]] == [
+        "arm64-v8a/libdemo.so"
+    ]
