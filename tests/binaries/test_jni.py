@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -55,13 +56,15 @@ def test_the_class_that_an_export_names(symbol, name):
 
 @pytest.mark.parametrize("kind", ["apk", "aab"])
 def test_apps_as_androids_own_tools_encode_them(android, kind):
-    needs("aapt2", "smali", str(FRAMEWORK) if not FRAMEWORK.exists() else "smali")
+    needs("aapt2", "smali")
+    if not FRAMEWORK.exists():
+        pytest.skip("needs Android's framework resources")
     android.project.write("AndroidManifest.xml", manifest(25))
     form = ["--proto-format"] if kind == "aab" else []
     subprocess.run(
         ["aapt2", "link", "--manifest", "AndroidManifest.xml", "-I", FRAMEWORK, *form, "-o", "r.zip"], check=True
     )
-    subprocess.run(["python3", "-m", "zipfile", "-e", "r.zip", "r"], check=True)
+    shutil.unpack_archive("r.zip", "r")
     android.project.write(
         "Api.smali",
         """
