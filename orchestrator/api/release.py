@@ -34,6 +34,13 @@ def gate(
         return decide([Path(path) for path in paths], options, loaded, evidence)
 
 
+def withdraw(path: Path) -> None:
+    """Removes a statement of ours, and nothing else."""
+    with suppress(OSError):
+        if path.is_file() and BUILD_TYPE.encode() in path.read_bytes():
+            path.unlink()
+
+
 def attest(decision: Decision, path: Path | None = None) -> Path | None:
     """Writes the statement of a pass. A block removes the one that an earlier pass left at that path."""
     contents = digest(sorted(file.sha256 for file in decision.artifacts))[:12]
@@ -41,9 +48,7 @@ def attest(decision: Decision, path: Path | None = None) -> Path | None:
         "reports", f"{Path(decision.inspection.packages[0].name).absolute().stem}-{contents}.intoto.json"
     )
     if decision.reasons:
-        with suppress(OSError):
-            if path.is_file() and BUILD_TYPE.encode() in path.read_bytes():
-                path.unlink()
+        withdraw(path)
         return None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

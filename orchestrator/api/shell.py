@@ -21,7 +21,8 @@ def shell(
 ) -> int:
     """Opens the failed step as it ended, or another step as it began. Returns the shell's exit code."""
     ran = [candidate for candidate in cell.steps if candidate.result.command]
-    chosen = find_step(cell, step) if step else cell.failing_step or (ran[-1] if ran else None)
+    kept = [candidate for candidate in ran if candidate.result.snapshot]  # A built-in step leaves nothing to look at.
+    chosen = find_step(cell, step) if step else kept[0] if kept else cell.failing_step or (ran[-1] if ran else None)
     if not chosen or not chosen.result.command:
         why = (chosen and chosen.result.reason) or cell.reason or cell.status
         raise InputError(
@@ -33,15 +34,15 @@ def shell(
     launch = Launch(replace(command, env=env), result.inputs, secrets=known)
     arguments = ["--norc", *(["-c", script] if script is not None else [])]
 
-    def announce(kept: bool) -> None:
-        state = "as it was when it failed" if kept else "as it was before it ran"
+    def announce(restored: bool) -> None:
+        state = "as it was when it failed" if restored else "as it was before it ran"
         caches = ", except in its caches" if command.caches else ""
         say(f"step '{chosen.name}' of cell {cell.id}, {state}. Changes here are thrown away{caches}.")
         if script is None:
             say('to run the step: bash -eo pipefail -c "$MATRIX_SCRIPT"')
 
-    session = f"shell-{secrets.token_hex(4)}"
-    with store.working(session) as scratch:
+    visit = f"shell-{secrets.token_hex(4)}"
+    with store.working(visit) as scratch:
         if not result.image:
             local = LocalRuntime(store, scratch)
             snapshot = result.snapshot if result.snapshot and local.has_snapshot(result.snapshot) else None
@@ -52,7 +53,7 @@ def shell(
         if not snapshot and not engine.image_id(result.image.id):
             raise InputError(f"the image {result.image.name} is no longer on {engine.address}; run the cell again")
         announce(bool(snapshot))
-        runtime = ContainerRuntime(engine, store, session, snapshot or result.image.id)
+        runtime = ContainerRuntime(engine, store, visit, snapshot or result.image.id)
         return runtime.shell(
             replace(launch, files=()) if snapshot else launch, arguments, tty=os.isatty(0) and os.isatty(1)
         )

@@ -7,8 +7,8 @@ from pathlib import Path
 from orchestrator.binaries import android_system
 from orchestrator.binaries.android_format import format_faults
 from orchestrator.binaries.android_linker import Linker, is_extracted
-from orchestrator.binaries.elf import EXECUTABLE, SHARED
-from orchestrator.binaries.elf_layout import Tag
+from orchestrator.binaries.elf import EXECUTABLE, SHARED, Elf
+from orchestrator.binaries.elf_layout import DATA_FILE, Tag
 from orchestrator.binaries.machines import BY_ABI, HEXAGON, android_name, machine_of
 from orchestrator.binaries.package import Library
 from orchestrator.core.errors import InputError, Problem
@@ -56,12 +56,14 @@ def _check_abi(
     if not system:
         raise InputError(Problem(f"this NDK has no stubs for {abi}; use another, or leave out --ndk", str(ndk)))
     installed: dict[str, Library] = {}
+    needed = {name for library in libraries if library.elf for name in library.elf.needed}
     for library in libraries:
         if library.name in installed:
             yield _twice(installed[library.name], library, abi)
         elif library.abi and not is_extracted(library.name):
-            detail = "is not named lib*.so, so Android doesn't install it"
-            yield Prediction("load.not-extracted", ERROR if library.is_jni else WARNING, library.name, abi, detail)
+            yield from _not_extracted(library, abi, needed)
+        elif library.fault == DATA_FILE and library.name not in needed:
+            yield Prediction("load.unverified", WARNING, library.name, abi, DATA_FILE)
         elif refusal := _refusal(library, abi):
             installed[library.name] = replace(library, elf=None)
             yield refusal
@@ -74,6 +76,12 @@ def _check_abi(
             yield from linker.unresolved(name)
             for fault in format_faults(library.elf, machine, api):
                 yield Prediction(fault.signature, fault.severity, name, abi, fault.detail, api=fault.api)
+
+
+def _not_extracted(library: Library, abi: str, needed: set[str]) -> Iterator[Prediction]:
+    if library.name not in needed:  # Otherwise it is reported as missing.
+        detail = "is not named lib*.so, so Android doesn't install it"
+        yield Prediction("load.not-extracted", ERROR if library.is_jni else WARNING, library.name, abi, detail)
 
 
 def _refusal(library: Library, abi: str) -> Prediction | None:
@@ -95,9 +103,13 @@ def _refusal(library: Library, abi: str) -> Prediction | None:
     return None
 
 
+def _same_build(first: Elf | None, second: Elf | None) -> bool:
+    """Stripping keeps the build id, but so do tools that change what the linker sees."""
+    return bool(first and second and first.build_id and vars(first) == vars(second))
+
+
 def _twice(first: Library, second: Library, abi: str) -> Prediction:
-    identities = [library.elf.build_id if library.elf else None for library in (first, second)]
-    same = first.checksum == second.checksum or (identities[0] and identities[0] == identities[1])
+    same = first.checksum == second.checksum or _same_build(first.elf, second.elf)
     detail = f"is in both {first.source} and {second.source}, "
     detail += (
         "as the same build; Gradle needs pickFirst for it" if same else "in different versions; an app keeps only one"

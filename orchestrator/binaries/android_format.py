@@ -30,7 +30,7 @@ _TAGS = {
 
 
 def uses_tls(elf: Elf, machine: Machine) -> bool:
-    return elf.thread_local or not elf.relocation_types.isdisjoint(machine.static_tls + machine.dynamic_tls)
+    return bool(elf.thread_local) or not elf.relocation_types.isdisjoint(machine.static_tls + machine.dynamic_tls)
 
 
 def format_faults(elf: Elf, machine: Machine, api: int) -> Iterator[Fault]:

@@ -15,10 +15,11 @@ from orchestrator.binaries.package import Library
 from orchestrator.core.predictions import ERROR, WARNING, Prediction
 
 _CXX_RUNTIME = "libc++_shared.so"
-# Namespace std, the C++ ABI, new and delete, the built-in types' typeinfo, and the compiler's helpers.
+# Namespace std (but not the system's libc++ or GNU's), the C++ ABI, new and delete, the built-in types' typeinfo, and the compiler's helpers.
 _CXX_RUNTIME_SYMBOL = re.compile(
-    r"_Z(T[VISTC]|GV|T[hv][n\d_]+)?Z?N?[KVRO]*(S[tabsiod]|10__cxxabiv1|9__gnu_cxx)|_Z(n[wa]|d[la])|_ZT[IS]P?K?D?[a-z]+$"
-    r"|__cxa_|__gxx_|__dynamic_cast|_?_(gnu_)?[Uu]nwind_|unw_|__aeabi_|__emutls_|__[a-z]+[sdt][if]\d?$"
+    r"_Z(T[VISTC]|GV|T[hv][n\d_]+)?Z?N?[KVRO]*(St(?!3__1|7__cxx11)|10__cxxabiv1)"
+    r"|_Z(n[wa]|d[la])|_ZT[IS]P?K?D?[a-z]+$|__cxa_(?!thread_atexit_impl|atexit|finalize)"
+    r"|__gxx_|__dynamic_cast|_?_(gnu_)?[Uu]nwind_|unw_|__aeabi_|__emutls_|__[a-z]+[sdt][if]\d?$"
 )
 _BASE = ("libc.so", "libm.so", "libdl.so")
 _PRIVATE_LIBRARY = re.compile(
@@ -77,7 +78,14 @@ class Linker:
             also = f" (also needed by {listing(names[1:])})" if names[1:] else ""
             detail = f"needs {needed}, {why}{also}"
             yield Prediction(
-                "load.missing-library", ERROR, names[0], self._abi, detail, (needed,), system.api if system else None
+                "load.missing-library",
+                ERROR,
+                names[0],
+                self._abi,
+                detail,
+                (needed,),
+                system.api if system else None,
+                tuple(names[1:]),
             )
 
     def _why_absent(self, needed: str) -> str:

@@ -32,7 +32,20 @@ MANIFEST = "AndroidManifest.xml"
 _BUNDLE_MANIFEST = f"base/manifest/{MANIFEST}"
 _LIBRARY = {"aar": r"jni/([^/]+)/([^/]+)", "apk": r"lib/([^/]+)/([^/]+)", "aab": r"[^/]+/lib/([^/]+)/([^/]+)"}
 _CODE = {"aar": r"classes\.jar|libs/[^/]+\.jar", "apk": r"classes\d*\.dex", "aab": r"[^/]+/dex/classes\d*\.dex"}
+_STRAY = r"(?!assets/|prefab/|res/|__MACOSX/)(.*/)?lib[^/]*\.so"
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
+
+
+class _Allowance:
+    """For the classes of all jars together, since compression multiplies when archives nest."""
+
+    def __init__(self, archive_size: int) -> None:
+        self._left = min(MAX_UNPACKED, MAX_IN_MEMORY + MAX_RATIO * archive_size)
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise MalformedError(f"has classes of over {MAX_RATIO} times the archive's size, which is the limit")
 
 
 @contextmanager
@@ -52,23 +65,29 @@ def read_archive(path: Path) -> Package:
     with refusing(str(path)), zipfile.ZipFile(path) as archive:
         members = _members(archive)
         package = Package(str(path), _kind(path, members), classes={})
+        allowance = _Allowance(path.stat().st_size)
         if package.kind == "jar":
-            package.classes = _jar_classes(archive, str(path))
+            package.classes = _jar_classes(archive, str(path), allowance)
             return package
         manifest = _BUNDLE_MANIFEST if package.kind == "aab" else MANIFEST
-        if manifest in members:
+        package.has_manifest = manifest in members
+        if package.has_manifest:
             with refusing(f"{path}!{manifest}"):
                 package.min_sdk = min_sdk(_small(archive, members[manifest]), protobuf=package.kind == "aab")
         found = [(re.fullmatch(_LIBRARY[package.kind], name), member) for name, member in members.items()]
         wanted = [
             (Library(match[2], str(path), match[1]), member) for match, member in found if match and ".so" in match[2]
         ]
+        if package.kind == "aar":
+            placed = {library.name for library, _ in wanted}
+            stray = [name for name in members if re.fullmatch(_STRAY, name)]
+            package.misplaced = [name for name in stray if name.rpartition("/")[2] not in placed]
         # Inflating is most of the work, and zlib lets other threads run meanwhile.
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
             libraries = pool.map(partial(_library, archive), wanted)
             code = [member for name, member in members.items() if re.fullmatch(_CODE[package.kind], name)]
             package.classes = {
-                name: natives for member in code for name, natives in _code(archive, member, path).items()
+                name: natives for member in code for name, natives in _code(archive, member, path, allowance).items()
             }
             package.libraries = list(libraries)
         return package
@@ -79,7 +98,8 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     if len(members) > MAX_ENTRIES or sum(member.file_size for member in members) > MAX_UNPACKED:
         raise MalformedError(f"holds over {MAX_ENTRIES:,} files or {format_size(MAX_UNPACKED)}, which is the limit")
     # Some Windows tools write backslashes, and some scripts a leading "./".
-    return {member.filename.replace("\\", "/").removeprefix("./"): member for member in members if not member.is_dir()}
+    named = {member.filename.replace("\\", "/").removeprefix("./"): member for member in members}
+    return {name: member for name, member in named.items() if not name.endswith("/")}
 
 
 def _kind(path: Path, members: dict[str, zipfile.ZipInfo]) -> str:
@@ -87,10 +107,10 @@ def _kind(path: Path, members: dict[str, zipfile.ZipInfo]) -> str:
         return "aab"
     if "classes.jar" in members or any(name.startswith("jni/") for name in members):
         return "aar"
-    if MANIFEST in members or any(re.fullmatch(_LIBRARY["apk"], name) for name in members):
-        return "aar" if path.suffix == ".aar" and not any(name.startswith("lib/") for name in members) else "apk"
     if path.suffix == ".jar":
         return "jar"
+    if MANIFEST in members or any(re.fullmatch(_LIBRARY["apk"], name) for name in members):
+        return "aar" if path.suffix == ".aar" else "apk"
     raise MalformedError(f"is a zip archive, but no AAR, APK or app bundle: it has no {MANIFEST} at its top")
 
 
@@ -127,7 +147,7 @@ def _library(archive: zipfile.ZipFile, wanted: tuple[Library, zipfile.ZipInfo]) 
         return library.read(file, member.CRC)
 
 
-def _code(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> Classes:
+def _code(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path, allowance: _Allowance) -> Classes:
     name = f"{path}!{member.filename}"
     if not member.file_size:
         return {}
@@ -136,13 +156,14 @@ def _code(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> Clas
             with mapped(file) as data:
                 return read_dex(data)
         with zipfile.ZipFile(file) as jar:
-            return _jar_classes(jar, name)
+            return _jar_classes(jar, name, allowance)
 
 
-def _jar_classes(jar: zipfile.ZipFile, jar_name: str) -> Classes:
+def _jar_classes(jar: zipfile.ZipFile, jar_name: str, allowance: _Allowance) -> Classes:
     classes: Classes = {}
     for name, member in _members(jar).items():
         if name.endswith(".class") and not name.startswith("META-INF/") and name != "module-info.class":
+            allowance.spend(member.file_size)
             with refusing(f"{jar_name}!{name}"):
                 classes |= read_class(_small(jar, member))
     return classes

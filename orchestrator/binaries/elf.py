@@ -14,6 +14,7 @@ MAX_SYMBOLS = 2_000_000
 RECORD_SECTION = b".matrix.tflite"
 EXECUTABLE, SHARED = 2, 3
 
+_COPY_RELOCATIONS = {3: 5, 40: 20, 62: 5, 183: 1024, 243: 4}  # By machine.
 _LOCAL, _WEAK = 0, 2
 _HIDDEN_VERSION, _OLDEST_VERSION = 0x8000, 2
 
@@ -47,7 +48,8 @@ class Elf:
     """The smallest alignment of a loaded segment."""
     writable_code: bool
     text_relocations: bool
-    thread_local: bool
+    thread_local: int
+    """In bytes."""
     declares_sections: bool
     has_sections: bool
     android_note: bool
@@ -97,7 +99,7 @@ def _frame(layout: Layout) -> Elf:
         page_size=min((segment.alignment for segment in loads), default=0),
         writable_code=any(segment.flags & 3 == 3 for segment in loads),
         text_relocations=Tag.TEXTREL in layout.tags or bool(layout.tags.get(Tag.FLAGS, 0) & 4),
-        thread_local=any(segment.kind == elf_layout.TLS for segment in layout.segments),
+        thread_local=sum(segment.memory_size for segment in layout.segments if segment.kind == elf_layout.TLS),
         declares_sections=layout.declares_sections,
         has_sections=bool(layout.sections),
         android_note=(b"Android", 1) in notes,
@@ -157,6 +159,8 @@ def _read_symbols(layout: Layout, elf: Elf, versions: dict[int, str]) -> None:
     pairs = relocations(layout)
     elf.relocation_types = {kind for _, kind in pairs}
     referenced = dict.fromkeys(index for index, kind in pairs if kind)
+    # A program has room for the variables that it uses, but still takes their values from a library.
+    copied = {index for index, kind in pairs if kind == _COPY_RELOCATIONS.get(elf.machine)}
     undefined: dict[int, Import] = {}
     count = max(_hashed_symbols(layout), max(referenced, default=0) + 1)
     if count > MAX_SYMBOLS:
@@ -169,7 +173,7 @@ def _read_symbols(layout: Layout, elf: Elf, versions: dict[int, str]) -> None:
         binding, version = info >> 4, versions.get(mark & ~_HIDDEN_VERSION)
         if binding == _LOCAL:
             continue
-        if section:
+        if section and index not in copied:
             default = mark < _HIDDEN_VERSION or mark == _HIDDEN_VERSION | _OLDEST_VERSION
             known = elf.exports.get(text := layout.string(name), ())
             layout.budget.spend(len(known))

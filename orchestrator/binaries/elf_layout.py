@@ -8,6 +8,7 @@ from typing import NamedTuple
 from orchestrator.binaries.reading import Budget, Bytes, MalformedError, span
 
 MAGIC = b"\x7fELF"
+DATA_FILE = "is an archive or a model under a library's name"
 LOAD, DYNAMIC, INTERPRETER, NOTE, TLS = 1, 2, 3, 4, 7
 _MAX_DYNAMIC_BYTES = 1 << 20
 _MAX_NOTE_BYTES = 1 << 16
@@ -49,6 +50,7 @@ class Segment(NamedTuple):
     offset: int
     address: int
     size: int
+    memory_size: int
     alignment: int
 
 
@@ -81,7 +83,7 @@ class Layout:
         if count and (size != layout.size or size * count > 1 << 16):
             raise MalformedError("is damaged: its program headers have an impossible size")
         for fields in layout.iter_unpack(span(self.data, offset, size * count)):
-            segment = Segment(*(fields[at] for at in ((0, 1, 2, 3, 5, 7) if self.wide else (0, 6, 1, 2, 4, 7))))
+            segment = Segment(*(fields[at] for at in ((0, 1, 2, 3, 5, 6, 7) if self.wide else (0, 6, 1, 2, 4, 5, 7))))
             if segment.kind == LOAD and segment.size and segment.offset + segment.size > len(self.data):
                 needed = segment.offset + segment.size
                 raise MalformedError(f"is cut short: it has {len(self.data):,} bytes, and needs at least {needed:,}")
@@ -149,6 +151,8 @@ class Layout:
 def _check_identity(data: Bytes) -> None:
     if not len(data):
         raise MalformedError("is empty")
+    if data[:4].startswith((b"PK\3\4", b"\x1f\x8b", b"dex\n")) or data[4:8] == b"TFL3":
+        raise MalformedError(DATA_FILE)
     if data[:4] != MAGIC:
         pointer = data[:23] == b"version https://git-lfs"
         raise MalformedError("is a Git LFS pointer; run git lfs pull" if pointer else "is not an ELF file")

@@ -1,7 +1,7 @@
 """Will these files load together, and run these models?"""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,6 +33,8 @@ class Options:
     """For Linux libraries; by default this machine, with its LD_LIBRARY_PATH."""
     library_path: Sequence[str] = ()
     beside: Sequence[Path] = ()
+    promised_api: int | None = None
+    """A policy's level. It is checked if it is lower than the files' own, or if they state none."""
 
 
 @dataclass
@@ -74,6 +76,8 @@ def gather(paths: Sequence[Path], options: Options) -> Inspection:
         if options.min_api
         else declared or (ASSUMED_API, "assumed; set it with --min-api")
     )
+    if options.promised_api and (options.promised_api < level[0] or not (options.min_api or declared)):
+        level = (options.promised_api, "the policy")
     return Inspection(packages, [load_model(path) for path in options.models], by_abi(android), linux, *level)
 
 
@@ -86,13 +90,11 @@ def inspect(paths: Sequence[Path], options: Options) -> Inspection:
     broken = {
         finding.abi for finding in findings if finding.signature in lacks and finding.symbols != ("libc++_shared.so",)
     }
+    if any(package.misplaced for package in inspection.packages):
+        broken |= {None, *inspection.android}
     findings += check_java(inspection.packages, inspection.android, options.provided, broken)
     findings += _linux(inspection, options)
-    for package in inspection.packages:
-        if package.kind != "jar" and not package.libraries:
-            findings.append(
-                Prediction("android.no-libraries", WARNING, None, None, f"{package.name} has no native libraries")
-            )
+    findings += [finding for package in inspection.packages for finding in _packaging(package)]
     for model in inspection.models:
         if model.fault:
             findings.append(Prediction("tflite.bad-model", ERROR, None, None, f"{model.path} {model.fault}"))
@@ -100,6 +102,16 @@ def inspect(paths: Sequence[Path], options: Options) -> Inspection:
             findings += check_model(model, abi or None, libraries, options.provided)
     inspection.findings = sorted(dict.fromkeys(findings), key=lambda finding: finding.severity != ERROR)
     return inspection
+
+
+def _packaging(package: Package) -> Iterator[Prediction]:
+    for path in package.misplaced:
+        detail = f"lies at {path} in {package.name}, and an app takes libraries only from jni/ABI/"
+        yield Prediction("load.not-extracted", ERROR, path.rpartition("/")[2], None, detail)
+    if package.kind != "jar" and not package.libraries and not package.misplaced:
+        yield Prediction("android.no-libraries", WARNING, None, None, f"{package.name} has no native libraries")
+    if package.has_manifest is False:
+        yield Prediction("android.no-manifest", WARNING, None, None, f"{package.name} has no AndroidManifest.xml")
 
 
 def _is_android(library: Library, package: Package, options: Options) -> bool:

@@ -23,7 +23,10 @@ def check_java(
     # An app's build strips the classes that it doesn't use.
     shrunk = any(package.kind in ("apk", "aab") for package in with_java)
     natives = [method for methods in classes.values() for method in methods]
-    for abi, libraries in abis.items():
+    groups: dict[str | None, list[Library]] = dict(abis.items())
+    if not groups and not any(package.libraries for package in packages):
+        groups[None] = []
+    for abi, libraries in groups.items():
         for library in libraries:
             yield from _absent_classes(library, abi, classes.keys(), shrunk=shrunk)
         if abi not in broken:
@@ -46,7 +49,9 @@ def _duplicates(packages: list[Package]) -> Iterator[Prediction]:
         yield Prediction("java.duplicate-class", ERROR, None, None, detail, _dotted(names))
 
 
-def _absent_classes(library: Library, abi: str, classes: Collection[str], *, shrunk: bool) -> Iterator[Prediction]:
+def _absent_classes(
+    library: Library, abi: str | None, classes: Collection[str], *, shrunk: bool
+) -> Iterator[Prediction]:
     exports = library.elf.exports if library.elf else {}
     named = {class_named_by(symbol) for symbol in exports if symbol.startswith("Java_")} - {""}
     if absent := _dotted([name for name in named if name not in classes]):
@@ -57,7 +62,7 @@ def _absent_classes(library: Library, abi: str, classes: Collection[str], *, shr
 
 
 def _unimplemented(
-    natives: list[NativeMethod], abi: str, libraries: list[Library], provided: Collection[str]
+    natives: list[NativeMethod], abi: str | None, libraries: list[Library], provided: Collection[str]
 ) -> Iterator[Prediction]:
     elves = {library.name: library.elf for library in libraries if library.elf}
     exports = {symbol: name for name, elf in elves.items() for symbol in elf.exports if symbol.startswith("Java_")}

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from orchestrator.binaries.elf import EXECUTABLE, SHARED, Import
 from orchestrator.binaries.linux_search import Group, Loaded, Search, on_host
-from orchestrator.binaries.machines import linux_name
+from orchestrator.binaries.machines import linux_name, machine_of
 from orchestrator.binaries.names import by_namespace, listing
 from orchestrator.binaries.package import Library
 from orchestrator.core.predictions import ERROR, WARNING, Prediction
 from orchestrator.core.versions import version_key
 
 _LIBC = "libc.so.6"
+_SPARE_STATIC_TLS = 2048
 
 
 def check_linux(
@@ -68,6 +69,7 @@ def _check(group: Group, search: Search, provided: Collection[str], others: Coll
             )
         else:
             detail = f"needs {name}, which the loader doesn't find on {where}"
+            detail += f"; it is here only as {group.unlinked[name]}, so add the link" if name in group.unlinked else ""
             yield Prediction("load.missing-library", ERROR, user.name, abi, detail, (name,))
     for name, user in group.off_path.items():
         detail = (
@@ -79,6 +81,17 @@ def _check(group: Group, search: Search, provided: Collection[str], others: Coll
             detail = f"needs the loader {member.elf.interpreter}, which {where} lacks"
             yield Prediction("load.missing-library", ERROR, member.name, abi, detail, (member.elf.interpreter,))
         yield from _unresolved(member, group, abi, others)
+    if not any(member.elf.interpreter and not member.elf.soname for member in group.members):
+        yield from _static_tls(group, abi)
+
+
+def _static_tls(group: Group, abi: str) -> Iterator[Prediction]:
+    """A program's own dependencies get all the room that they need. Those that come by dlopen don't."""
+    for member in group.members:
+        machine, size = machine_of(member.elf), member.elf.thread_local
+        if machine and size > _SPARE_STATIC_TLS and not member.elf.relocation_types.isdisjoint(machine.static_tls):
+            detail = f"has {size:,} bytes of initial-exec thread-local storage, and dlopen has under 2 KB for that"
+            yield Prediction("load.tls", ERROR, member.name, abi, detail)
 
 
 def _unresolved(member: Loaded, group: Group, abi: str, others: Collection[Group]) -> Iterator[Prediction]:

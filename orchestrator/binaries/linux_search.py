@@ -42,6 +42,8 @@ class Group:
     """Each name that was not loaded, with who needed it, and the fault of the file found if there was one."""
     off_path: dict[str, Loaded] = field(default_factory=dict)
     """Those found only because they were inspected together, with who needed them."""
+    unlinked: dict[str, str] = field(default_factory=dict)
+    """Absent names, with the inspected file that has each as its SONAME."""
 
     def add(self, name: str, loaded: Loaded) -> None:
         same = next((member for member in self.members if member.elf is loaded.elf), None)
@@ -87,9 +89,12 @@ class Search:
     def _add_needed(self, group: Group, name: str, user: Loaded) -> None:
         found = self.find(name, user)
         if found is None:
-            named = (item for item in self._given if name in (item.name, item.elf.soname) and _fits(item.elf, user.elf))
-            if found := next(named, None):
+            named = [item for item in self._given if name in (item.name, item.elf.soname) and _fits(item.elf, user.elf)]
+            # No search path can help if no file has the name.
+            if found := next((item for item in named if os.path.exists(Path(item.path).parent / name)), None):
                 group.off_path[name] = user
+            elif named:
+                group.unlinked[name] = named[0].name
         if isinstance(found, Loaded):
             group.add(name, found)
         else:

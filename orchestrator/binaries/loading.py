@@ -15,6 +15,7 @@ from orchestrator.binaries.reading import MalformedError
 from orchestrator.core.errors import InputError, Problem
 
 ARCHIVE_SUFFIXES = (".aar", ".apk", ".aab", ".jar")
+_IGNORED = (".git", ".matrix", "__MACOSX")
 _LIBRARY_NAME = re.compile(r".+\.so(\.[\d.]+)?")
 
 
@@ -37,12 +38,27 @@ def files_below(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(Problem(f"cannot read this folder: {error.strerror}", error.filename))
 
-    seen = 0
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if name not in (".git", ".matrix", "__MACOSX"))
+    seen, entered = 0, [Path(os.path.realpath(folder))]
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        folders[:] = [name for name in sorted(folders) if name not in _IGNORED and _is_new(Path(parent, name), entered)]
         if (seen := seen + len(names) + 1) > MAX_ENTRIES:
             raise InputError(Problem(f"this folder holds over {MAX_ENTRIES:,} files; name a part of it", str(folder)))
-        yield from (path for name in sorted(names) if (path := Path(parent, name)).is_file())
+        for path in (Path(parent, name) for name in sorted(names)):
+            if os.path.isfile(path):
+                yield path
+            elif not os.path.exists(path) and (path.suffix in ARCHIVE_SUFFIXES or _LIBRARY_NAME.fullmatch(path.name)):
+                raise InputError(Problem("this is a link to nothing; mend it or remove it", str(path)))
+
+
+def _is_new(folder: Path, entered: list[Path]) -> bool:
+    """A link is followed unless it leads into, or above, a tree that is being read anyway."""
+    if not folder.is_symlink():
+        return True
+    real = Path(os.path.realpath(folder))
+    if any(real.is_relative_to(tree) or tree.is_relative_to(real) for tree in entered):
+        return False
+    entered.append(real)
+    return True
 
 
 def _start(path: Path) -> bytes:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 MAX_NAMED = 12
+_LONG_LISTING = 100
 _MAX_LENGTH = 2048
 _MAX_BACK_REFERENCES = 32  # Each can double the demangled text.
 
@@ -26,6 +27,12 @@ def listing(names: Sequence[str], most: int = MAX_NAMED) -> str:
         f"{meaning[:300]} ({name})" if (meaning := demangled(name)) else name[:_MAX_LENGTH] for name in names[:most]
     ]
     return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def shortened(detail: str, names: Sequence[str]) -> str:
+    """`detail` with its listing of `names` cut to the first, if that is long."""
+    whole = listing(names)
+    return detail.replace(whole, listing(names, 1), 1) if len(whole) > _LONG_LISTING else detail
 
 
 def by_namespace(symbols: Iterable[str]) -> dict[str, list[str]]:

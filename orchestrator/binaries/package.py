@@ -50,3 +50,7 @@ class Package:
     classes: Classes | None = None
     """None where there is no Java side to check."""
     min_sdk: int | None = None
+    has_manifest: bool | None = None
+    """None where none is due."""
+    misplaced: list[str] = field(default_factory=list)
+    """Libraries of an AAR that lie where no app takes them from."""

@@ -28,10 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     from orchestrator.api.inspection import against_image
-    from orchestrator.api.release import attest, gate
+    from orchestrator.api.release import attest, gate, withdraw
     from orchestrator.report.decision import decision_document, decision_lines
     from orchestrator.report.inspection import print_lines
 
+    if options.attestation:  # However this ends, an earlier pass must not be taken for it.
+        withdraw(options.attestation)
     with against_image(checks_of(options), options.image, say) as checks:
         decision = gate(options.files, checks, policy=options.policy, run=options.run)
     attestation = attest(decision, options.attestation)

@@ -16,6 +16,8 @@ class Prediction:
     """All the symbols, ops, classes or methods concerned; `detail` names only the first few."""
     api: int | None = None
     """The lowest Android API level on which the problem is gone."""
+    others: tuple[str, ...] = ()
+    """Further libraries with the same problem."""
 
     @property
     def placed(self) -> str:

@@ -15,15 +15,14 @@ from orchestrator.spec.document import Document
 
 
 def describe(paths: Sequence[Path]) -> list[File]:
-    """A folder stands for each file in it."""
+    """A folder stands for each file in it. A link to another of them takes no room."""
     files = []
     for given in dict.fromkeys(paths):
         for path in files_below(given) if given.is_dir() else [given]:
             with refusing(str(path)):
-                size = path.lstat().st_size if given.is_dir() else path.stat().st_size
-                files.append(
-                    File(str(path.relative_to(given)) if given.is_dir() else path.name, file_digest(path), size)
-                )
+                alias = given.is_dir() and path.is_symlink() and path.resolve().is_relative_to(given.resolve())
+                name = str(path.relative_to(given)) if given.is_dir() else path.name
+                files.append(File(name, file_digest(path), 0 if alias else path.stat().st_size))
     return files
 
 

@@ -35,6 +35,15 @@ def statement(decision: Decision) -> Json:
     dependencies += [{"name": image.name, "digest": {"sha256": image.id.removeprefix("sha256:")}} for image in images]
 
     asked: Json = {"policy": _resource(decision.policy)} if decision.policy else {}
+    options, inspection = decision.options, decision.inspection
+    asked |= {
+        "minApi": inspection.min_api if inspection.android else None,
+        "provided": list(options.provided),
+        "ndk": options.ndk and options.ndk.name,
+        "root": options.root and options.root.name,
+        "libraryPath": list(options.library_path),
+        "beside": [path.name for path in options.beside],
+    }
     details: Json = {"builder": {"id": BUILDER, "version": {"matrix": __version__}}}
     if evidence:
         run = evidence.run
@@ -51,6 +60,7 @@ def statement(decision: Decision) -> Json:
             {"finding": str(finding), "reason": waiver.reason, "until": str(waiver.until)}
             for finding, waiver in decision.waived
         ],
+        "warnings": list(map(str, decision.warnings)),
         "steps": [_step(step) for step in steps],
     }
     definition = {

@@ -58,25 +58,25 @@ class Evidence:
             return f"also had {', '.join(extra[:5])}, which would not ship"
         return None
 
+    def _difference(self, step: StepResult) -> str | None:
+        had = {file.sha256 for file in step.result.inputs}
+        lacking = [model.path for model in self._models if model.sha256 not in had]
+        return self._other_bytes(step) or (f"did not have these bytes of {', '.join(lacking[:5])}" if lacking else None)
+
     def _objection(self, cell: CellResult) -> str | None:
         """Why the cell doesn't count, if it doesn't."""
         if cell.status is not Status.PASSED:
             return f"is {', '.join(filter(None, [cell.status, cell.signature]))}, not passed"
         objection = "has no smoke step"
         for step in self._smoke_steps(cell):
-            had = {file.sha256 for file in step.result.inputs}
-            lacking = [model.path for model in self._models if model.sha256 not in had]
-            difference = self._other_bytes(step) or (
-                lacking and f"did not have these bytes of {', '.join(lacking[:5])}"
-            )
-            if not difference:
+            if not (difference := self._difference(step)):
                 return None
             objection = f"passed, but its step '{step.name}' {difference}"
         return objection
 
     def _devices(self, cell: CellResult) -> Iterator[dict[str, str]]:
         for step in self._smoke_steps(cell):
-            for file in step.result.outputs if not self._other_bytes(step) else ():
+            for file in step.result.outputs if not self._difference(step) else ():
                 if file.path == DEVICE_FILE and file.size < 1 << 16:
                     try:
                         yield {
@@ -114,6 +114,12 @@ class Evidence:
             wanted = {key: str(value) for key, value in device.model_dump(exclude_none=True).items()}
             if not any(wanted.items() <= used.items() for used in self.devices):
                 yield f"the policy requires a device with {label(wanted)}, and no passed cell's {DEVICE_FILE} has it"
+
+    def notes(self) -> Iterator[str]:
+        for cell in self.run.cells:
+            for step in self._smoke_steps(cell):
+                if step.result.status in (Status.ERROR, Status.CANCELLED) and not self._other_bytes(step):
+                    yield f"the smoke step of cell {_name(cell)} gave no verdict on these bytes ({step.result.status})"
 
     def _distance(self, cell: CellResult) -> tuple[int, bool]:
         seen = {file.sha256 for step in cell.steps for file in step.result.files()}

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from orchestrator.binaries.inspection import Inspection, Options, gather, inspect
+from orchestrator.binaries.loading import files_below
 from orchestrator.core.errors import InputError
 from orchestrator.core.predictions import Prediction
 from orchestrator.core.results import File, RunResult
@@ -34,6 +35,7 @@ class Decision:
     policy: File | None
     inspection: Inspection
     evidence: Evidence | None
+    options: Options
 
     @property
     def verdict(self) -> str:
@@ -48,19 +50,20 @@ def decide(
     today: date | None = None,
 ) -> Decision:
     policy, document = rules
-    # The command line can add to a policy's demands, but not lower them.
-    options = replace(
-        options,
-        min_api=min(filter(None, [options.min_api, policy.min_api]), default=None),
-        provided=[*policy.provided, *options.provided],
-        models=[*policy_files(document, "models", policy.models), *options.models],
-    )
+    options = _under_policy(options, policy, document)
     earlier = policy_files(document, "baseline", policy.baseline)
     before = describe([path for path in paths if path.is_file() or path.is_dir()])
     inspection, artifacts, models = inspect(paths, options), describe(paths), describe(options.models)
     if before != artifacts:
         raise InputError("the files changed while they were being checked; run the gate again once they are whole")
-    findings = sort_findings(inspection.findings, policy, today or date.today())
+    findings = sort_findings(inspection.findings, policy, today := today or date.today())
+    # An absent library hides the imports that it may have had. Once it is waived, they have to show.
+    if waived := [
+        name for item, _ in findings.waived if item.signature == "load.missing-library" for name in item.symbols
+    ]:
+        hidden = inspect(paths, replace(options, provided=[*options.provided, *waived])).findings
+        inspection.findings = list(dict.fromkeys([*inspection.findings, *hidden]))
+        findings = sort_findings(inspection.findings, policy, today)
     evidence = Evidence(*run, policy, artifacts, models) if run else None
     reasons = [
         *findings.reasons,
@@ -73,7 +76,7 @@ def decide(
         reasons.append("the policy requires cells or devices, and no run was given; add --run latest, or a run's id")
     tested = {device.get("abi") for device in evidence.devices} if evidence else set()
     untested = [abi for abi in inspection.android if abi and abi not in tested]
-    notes = [] if evidence else [STATIC_ONLY]
+    notes = list(evidence.notes()) if evidence else [STATIC_ONLY]
     notes += [f"these ABIs never ran on a device: {', '.join(untested)}"] if untested else []
     notes += [
         f"the waiver of {waiver.signature} for {waiver.library} matches nothing; remove it"
@@ -91,7 +94,20 @@ def decide(
         policy_file,
         inspection,
         evidence,
+        options,
     )
+
+
+def _under_policy(options: Options, policy: Policy, document: Document) -> Options:
+    """The command line can add to a policy's demands, but not lower them."""
+    if document.file and (unlisted := sorted(set(options.provided) - set(policy.provided))):
+        raise InputError(
+            f"--provided: {document.file} doesn't list {', '.join(unlisted)}; add it under 'provided' there"
+        )
+    listed = policy_files(document, "models", policy.models)
+    models = [path for item in listed for path in (files_below(item) if item.is_dir() else [item])]
+    provided = list(dict.fromkeys([*policy.provided, *options.provided]))
+    return replace(options, promised_api=policy.min_api, provided=provided, models=[*models, *options.models])
 
 
 def _written(selectors: object) -> list[str]:

@@ -13,8 +13,8 @@ from orchestrator.spec.policy import Policy
 
 def contents(policy: Policy, inspection: Inspection) -> Iterator[str]:
     for abi in policy.abis:
-        if abi not in inspection.abis:
-            yield f"the policy requires the ABI {abi}, and there is no library for it"
+        if all(library.name == "libc++_shared.so" for library in inspection.abis.get(abi, ())):
+            yield f"the policy requires the ABI {abi}, and the release has no library of its own for it"
     names = [Path(package.name).name for package in inspection.packages]
     for pattern in policy.aars:
         if not any(fnmatchcase(name, pattern) for name in names):
@@ -43,7 +43,7 @@ def _exports(inspection: Inspection) -> dict[str, set[str]]:
 def exports(policy: Policy, inspection: Inspection, baseline: Inspection | None) -> Iterator[str]:
     """Each pattern must match in every ABI, and whatever it matched in the baseline must still be there."""
     earlier = _exports(baseline) if baseline else {}
-    for abi, names in (_exports(inspection) or {"any ABI": set()}).items():
+    for abi, names in ({abi: set[str]() for abi in earlier} | _exports(inspection) or {"any ABI": set()}).items():
         gone = {
             name
             for name in earlier.get(abi, set()) - names

@@ -18,10 +18,11 @@ class Sorted:
 
 
 def _covers(waiver: Waiver, finding: Prediction) -> bool:
-    # A missing library can be named by who needs it, or by itself.
-    libraries = [finding.library or "", *(finding.symbols if finding.signature == "load.missing-library" else ())]
+    # A missing library can be named by itself, or by all that need it.
+    named = [[finding.library or "", *finding.others]]
+    named += [[name] for name in finding.symbols if finding.signature == "load.missing-library"]
+    library = any(all(fnmatchcase(name, waiver.library) for name in names) for names in named)
     symbols = not waiver.symbol or all(fnmatchcase(name, waiver.symbol) for name in finding.symbols or [""])
-    library = any(fnmatchcase(name, waiver.library) for name in libraries)
     return waiver.signature == finding.signature and waiver.abi in (None, finding.abi) and library and symbols
 
 

@@ -6,6 +6,7 @@ from typing import IO, Any
 
 from orchestrator.binaries.inspection import Inspection
 from orchestrator.binaries.model_checks import Model
+from orchestrator.binaries.names import MAX_NAMED, listing, shortened
 from orchestrator.core.predictions import ERROR, Prediction
 from orchestrator.core.text import printable
 from orchestrator.core.units import count
@@ -79,7 +80,9 @@ def finding_lines(findings: Sequence[Prediction]) -> list[Line]:
         lines += [("", ""), (f"{severity} {signature}: {rule.title}", "bold red" if severity == ERROR else "yellow")]
         for alike in members.values():
             merged = replace(alike[0], abi=", ".join(finding.abi for finding in alike if finding.abi))
-            lines.append((f"  {merged.placed}", ""))
+            lines.append((f"  {(short := shortened(merged.placed, merged.symbols))}", ""))
+            if short != merged.placed:
+                lines += [(f"      {listing([name])}", "") for name in merged.symbols[1:MAX_NAMED]]
         lines.append((f"  {rule.advice}", "dim"))
     return lines
 

@@ -57,8 +57,8 @@ def _print_cause(console: Console, cells: list[CellResult], names: dict[str, str
     for evidence, group in itertools.groupby(cells[:MAX_CELLS_A_CAUSE], _evidence):
         for cell in group:
             console.print(Text.assemble("  ", (cell.id, "dim"), "  ", plain(names[cell.id])))
-        if evidence:
-            console.print(Text("    ") + plain(evidence))
+        for line in evidence:
+            console.print(Text("    ") + plain(line))
     if len(cells) > MAX_CELLS_A_CAUSE:
         console.print(f"  and {len(cells) - MAX_CELLS_A_CAUSE:,} more", style="dim")
     if finding and status is not Status.EXPECTED_FAILURE:
@@ -69,12 +69,14 @@ def _print_cause(console: Console, cells: list[CellResult], names: dict[str, str
             console.print("  " + "    ".join(command(name, cells[0].id) for name in available), style="dim")
 
 
-def _evidence(cell: CellResult) -> str | None:
-    step, finding = cell.failing_step, cell.finding
-    if not step or not finding:
-        return None
-    code = f", exit code {step.result.exit_code}" if finding.signature == "unknown" else ""
-    return f"{step.name}{code}{f', line {finding.line}' if finding.line else ''}: {finding.evidence}"
+def _evidence(cell: CellResult) -> list[str]:
+    """A line for each step that failed: a prediction, say, and then the real load."""
+    lines = []
+    for step in cell.steps:
+        if finding := step.result.finding:
+            code = f", exit code {step.result.exit_code}" if finding.signature == "unknown" else ""
+            lines.append(f"{step.name}{code}{f', line {finding.line}' if finding.line else ''}: {finding.evidence}")
+    return lines
 
 
 def _print_count(console: Console, run: RunResult) -> None:

@@ -10,6 +10,7 @@ from wcmatch import glob
 
 from orchestrator import binaries
 from orchestrator.binaries.inspection import Options, inspect
+from orchestrator.binaries.names import shortened
 from orchestrator.core.errors import InputError
 from orchestrator.core.hashing import digest, file_digest
 from orchestrator.core.results import Finding
@@ -64,7 +65,9 @@ def _run(context: Context) -> Finding | None:
     library = names if first.signature == "load.missing-library" and names else first.library
     fields = {"symbol": names, "op": names, "library": library}
     return rule.finding(
-        shown(first), 1, {name: value for name, value in fields.items() if value and name in rule.fields}
+        shown(shortened(first.placed, first.symbols)),
+        1,
+        {name: value for name, value in fields.items() if value and name in rule.fields},
     )
 
 

@@ -255,3 +255,45 @@ def test_the_table_can_be_refreshed_from_an_ndk(android, ndk):
     old, new = (set(path.read_text().splitlines()) for path in (table, android.project.folder / "new.tsv"))
     assert new - old == {"libc.so\tnewest\t-\t99\t-\t-\t-\t-", "libc.so\tstrtod_l\t26\t24\t26\t26\t35\t-"}
     assert len(old - new) == 1
+
+
+@pytest.mark.parametrize("place", ["jni/libdemo.so", "lib/arm64-v8a/libdemo.so", "libs/arm64-v8a/libdemo.so"])
+def test_a_library_where_no_app_takes_it_from(android, place):
+    library = android.library()
+    assert android.inspect(android.aar(extra={place: library})).summary == ["error load.not-extracted"]
+    assert android.inspect(android.aar(library, extra={place: library, "assets/libother.so": library})).findings == []
+
+
+@pytest.mark.parametrize(
+    "symbol", ["__cxa_thread_atexit_impl", "_ZNSt3__14coutE", "_ZNSt7__cxx1112basic_stringIcED1Ev", "_ZNSsD1Ev"]
+)
+def test_the_apps_cxx_runtime_has_neither_libc_nor_another_stl(android, symbol):
+    aar = android.aar(android.library(calls=[symbol], needed=["libc++_shared.so", "libc.so"]))
+    assert android.inspect(aar, "--provided", "libc++_shared.so").summary == ["error load.missing-symbol"]
+
+
+def test_a_build_id_alone_does_not_make_two_copies_the_same(android):
+    sound, stripped, edited = (
+        android.library(calls=calls, flags=f"-Wl,--build-id=0x12345678 {flags}")
+        for calls, flags in [([], ""), ([], "-s"), (["absent"], "")]
+    )
+    assert android.inspect(android.aar(sound), android.aar(stripped, name="b.aar")).errors == []
+    assert android.inspect("demo.aar", android.aar(edited, name="b.aar")).summary == ["error android.duplicate-library"]
+
+
+def test_odd_files_beside_the_libraries(android):
+    data = {"jni/arm64-v8a/libpython.zip.so": android.aar(name="data.zip")}
+    assert android.inspect(android.aar(android.library(), extra=data)).summary == ["warning load.unverified"]
+    versioned = android.library("libv.so.1")
+    assert android.inspect(android.aar(versioned, android.library(needed=[versioned]))).summary == [
+        "error load.missing-library"
+    ]
+
+
+def test_links_in_a_folder_hide_nothing(android):
+    (jni := android.project.folder / "tree/jni").mkdir(parents=True)
+    (jni / "arm64-v8a").symlink_to(android.library(calls=["absent"]).parent)
+    (jni / "loop").symlink_to("..")
+    assert android.inspect("tree").summary == ["error load.missing-symbol"]
+    (jni / "flex.aar").symlink_to("gone")
+    assert "flex.aar: this is a link to nothing" in android.inspect("tree").err

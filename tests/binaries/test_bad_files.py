@@ -30,7 +30,7 @@ ENTITIES = '<!DOCTYPE m [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><manifest>&b;</
         ({"base/manifest/AndroidManifest.xml": b"\x0a\xff"}, "cut short"),
         ({"classes.jar": "text"}, "a.aar!classes.jar: this is not a whole zip archive"),
         (
-            {"AndroidManifest.xml": manifest(21), "lib/x86/libx.so": "", "classes.dex": "dex\n035\0"},
+            {"base/manifest/AndroidManifest.xml": "", "base/dex/classes.dex": "dex\n035\0"},
             "classes.dex: this file is cut short",
         ),
         ({"jni/x86/libbomb.so": b"\x7fELF" + bytes(20 << 20)}, "200 times its packed size"),
@@ -41,6 +41,19 @@ def test_archives_that_are_refused(project, members, message):
     result = project.inspect(write_zip("a.aar", members))
     [line] = result.err.splitlines()
     assert (result.code, line.startswith("a.aar"), message in line) == (2, True, True)
+
+
+def test_compression_cannot_multiply_through_nested_jars(android):
+    with zipfile.ZipFile(android.classes(Api="")) as jar:
+        padded = jar.read("demo/Api.class") + bytes(7 << 20)
+    inner = write_zip("inner.jar", {f"demo/C{number}.class": padded for number in range(3)})
+    assert "200 times the archive's size" in android.inspect(android.aar(classes=inner)).err
+
+
+def test_a_member_without_a_name(android):
+    data = android.aar(android.library(), extra={"nameless": ""}).read_bytes()
+    Path("demo.aar").write_bytes(data.replace(b"nameless", bytes(8)))
+    assert android.inspect("demo.aar").findings == []
 
 
 def test_every_bad_path_is_reported_at_once(project):

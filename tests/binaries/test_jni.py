@@ -44,6 +44,7 @@ def test_classes_across_aars(android):
     assert android.inspect(android.aar(library)).summary == ["error java.missing-class"]
     assert android.inspect(library).findings == []
     api = android.aar(name="api.aar", extra={"libs/api.jar": classes})
+    assert [error["signature"] for error in android.inspect(api).errors] == ["load.jni-method-missing"]
     assert android.inspect(android.aar(library), api).errors == []
     [error] = android.inspect(android.aar(library, classes=classes), api).errors
     assert (error["signature"], error["symbols"]) == ("java.duplicate-class", ["demo.Api"])

@@ -174,3 +174,31 @@ def test_against_an_image(docker, engine, loader):
     before = len(engine.api.containers(all=True))
     assert [error["library"] for error in docker.inspect(sound, broken, "--image", BASE).findings] == ["libbroken.so"]
     assert len(engine.api.containers(all=True)) == before
+
+
+def test_a_tree_that_lacks_the_link_for_a_soname(project, loader):
+    real = link("lib/libf.so.1").rename("lib/libf.so.1.2")
+    user = link("lib/libg.so", needed=[real], flags=["-Wl,-rpath,$ORIGIN"])
+    assert loader(user).signature == "load.missing-library"
+    assert "here only as libf.so.1.2" in project.inspect("lib").errors[0]["detail"]
+    Path("lib/libf.so.1").symlink_to("libf.so.1.2")
+    assert (loader(user), project.inspect("lib").findings) == (None, [])
+
+
+def test_a_variable_that_a_program_copies(project, loader):
+    library = link("libv.so", code="int value;")
+    command = ["gcc", "-no-pie", "-fno-pic", "-xc", "-", "-xnone", library, "-Wl,-rpath,$ORIGIN", "-o", "app"]
+    subprocess.run(command, input="extern int value; int main(void) { return value; }", text=True, check=True)
+    assert (subprocess.call("./app"), project.inspect("app").findings) == (0, [])
+    link("libv.so")
+    assert (subprocess.call("./app"), project.inspect("app").errors[0]["symbols"]) == (127, ["value"])
+
+
+@pytest.mark.parametrize("size", [256, 2049])
+def test_room_for_initial_exec_storage(project, loader, size):
+    library = link(
+        "libt.so", code=f"__thread char b[{size}]; char *get(void) {{ return b; }}", flags=["-ftls-model=initial-exec"]
+    )
+    real = loader(library)
+    assert project.inspect(library).summary == ([f"error {real.signature}"] if real else [])
+    assert bool(real) == (size > 256)

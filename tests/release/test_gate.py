@@ -210,3 +210,51 @@ def test_a_folder_ships_as_its_files(android, project):
     assert [item["path"] for item in gate(project, "abis: arm64-v8a", folder).json["artifacts"]] == [
         "arm64-v8a/libdemo.so"
     ]
+
+
+def test_nothing_lowers_a_policy_or_an_aars_own_promise(android, project):
+    android.aar(android.library(calls=["strtod_l"]))
+    assert "strtod_l" in reasons(project, "min_api: 26")[0]
+    assert "strtod_l" in reasons(project, "min_api: 24", "demo.aar", "--min-api", "26")[0]
+    assert "doesn't list libx.so" in gate(project, "provided: []", "demo.aar", "--provided", "libx.so").err
+    gate(project, None, "demo.aar", "--min-api", "26", "--attestation", "s.json")
+    assert json.loads(Path("s.json").read_text())["predicate"]["buildDefinition"]["externalParameters"]["minApi"] == 26
+    assert (gate(project, None, "absent.aar", "--attestation", "s.json").code, Path("s.json").exists()) == (2, False)
+
+
+def test_a_waived_library_hides_neither_its_symbols_nor_its_other_users(android, project):
+    android.aar(*(android.library(name, calls=["old"], needed=["libold.so"]) for name in ("liba.so", "libb.so")))
+    policy = "waive: [{signature: load.missing-library, reason: r, until: 9999-01-01, library: %s}]\n"
+    assert "libb.so" in reasons(project, policy % "liba.so")[0]
+    assert reasons(project, policy % "libold.so") == []
+    assert len(reasons(project, policy % "libold.so" + "block_on: load.unverified")) == 2
+
+
+def test_an_abi_cannot_quietly_vanish(android, project):
+    arm, x86 = (android.library(defines=["api"], abi=abi) for abi in ("arm64-v8a", "x86"))
+    android.aar(arm, x86, name="old.aar")
+    android.aar(arm)
+    assert "vanished from x86" in reasons(project, "{baseline: ../old.aar, exports: api}")[0]
+    android.aar(arm, android.library("libc++_shared.so", abi="x86"))
+    assert "requires the ABI x86" in reasons(project, "abis: [x86]")[0]
+
+
+def test_a_link_to_an_artifact_weighs_what_the_artifact_does(android, project):
+    Path("dist").mkdir()
+    Path("dist/a.aar").symlink_to(android.aar(android.library()).absolute())
+    assert "max_size" in reasons(project, "max_size: 0.2K", "dist")[0]
+
+
+def test_a_device_counts_only_if_it_had_the_models(android, project):
+    android.aar(android.library())
+    Path("models").mkdir()
+    Path("models/m.tflite").write_bytes(model((0, 1)))
+    project.write("device.json", '{"abi": "arm64-v8a"}')
+    project.run("""
+        steps:
+          - {name: smoke-host, inputs: [demo.aar, models], run: "true"}
+          - {name: smoke-device, inputs: [demo.aar, device.json], run: "true", outputs: [device.json]}
+    """)
+    arguments = ["demo.aar", "--run", "latest"]
+    assert reasons(project, "tested_on: {abi: arm64-v8a}", *arguments) == []
+    assert "requires a device" in reasons(project, "{tested_on: {abi: arm64-v8a}, models: ../models}", *arguments)[0]

@@ -13,3 +13,7 @@ android.uneven-abis:
 android.no-libraries:
   title: The archive has no native libraries
   advice: If it should have some, they belong in jni/ABI/ of an AAR, or lib/ABI/ of an APK.
+
+android.no-manifest:
+  title: The archive has no manifest
+  advice: Android's build tools require one, and its minSdk says which devices to check for.

@@ -125,8 +125,8 @@ load.no-soname:
   advice: That is harmless until something links against it by its path. Link with -Wl,-soname,NAME.
 
 load.not-extracted:
-  title: Android installs only files named lib*.so
-  advice: Rename the file, and change its SONAME to match.
+  title: Android will not install this file
+  advice: It must be named lib*.so, like its SONAME, and lie in an ABI's folder.
 
 load.private-symbol:
   title: The library uses a system symbol that is not meant for apps
