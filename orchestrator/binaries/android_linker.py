@@ -15,7 +15,8 @@ from orchestrator.binaries.package import Library
 from orchestrator.core.predictions import ERROR, WARNING, Prediction
 
 _CXX_RUNTIME = "libc++_shared.so"
-# Namespace std (but not the system's libc++ or GNU's), the C++ ABI, new and delete, the built-in types' typeinfo, and the compiler's helpers.
+# Namespace std (but not the system's libc++ or GNU's), the C++ ABI, new and delete, the built-in types' typeinfo,
+# and the compiler's helpers.
 _CXX_RUNTIME_SYMBOL = re.compile(
     r"_Z(T[VISTC]|GV|T[hv][n\d_]+)?Z?N?[KVRO]*(St(?!3__1|7__cxx11)|10__cxxabiv1)"
     r"|_Z(n[wa]|d[la])|_ZT[IS]P?K?D?[a-z]+$|__cxa_(?!thread_atexit_impl|atexit|finalize)"

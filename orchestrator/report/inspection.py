@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from orchestrator.binaries.inspection import Inspection
 from orchestrator.binaries.model_checks import Model
-from orchestrator.binaries.names import MAX_NAMED, listing, shortened
+from orchestrator.binaries.names import MAX_NAMED, demangled, shortened
 from orchestrator.core.predictions import ERROR, Prediction
 from orchestrator.core.text import printable
 from orchestrator.core.units import count
@@ -82,7 +82,9 @@ def finding_lines(findings: Sequence[Prediction]) -> list[Line]:
             merged = replace(alike[0], abi=", ".join(finding.abi for finding in alike if finding.abi))
             lines.append((f"  {(short := shortened(merged.placed, merged.symbols))}", ""))
             if short != merged.placed:
-                lines += [(f"      {listing([name])}", "") for name in merged.symbols[1:MAX_NAMED]]
+                lines += [
+                    (f"      {printable(demangled(name) or name, 110)}", "") for name in merged.symbols[1:MAX_NAMED]
+                ]
         lines.append((f"  {rule.advice}", "dim"))
     return lines
 
