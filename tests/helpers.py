@@ -1,11 +1,11 @@
 """What tests share: a project folder that is driven through the real command line."""
 
 import json
-import os
 import subprocess
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -122,7 +122,7 @@ class Project:
     def running_logs(self):
         logs = []
         for path in self.folder.glob(".matrix/work/*/*.log"):
-            if os.path.exists(path):
+            with suppress(FileNotFoundError):  # Its job may just have ended.
                 logs.append(path.read_text())
         return "".join(logs)
 
