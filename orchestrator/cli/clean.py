@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     from orchestrator.api.clean import Removed, clean, stop_engine
     from orchestrator.api.history import open_store
-    from orchestrator.report.documents import VERSION
+    from orchestrator.report import VERSION
     from orchestrator.store.store import default_home, exists
 
     age, removed = _age(options), list[Removed]()

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     from orchestrator.api.doctor import PROBLEM, doctor
-    from orchestrator.report.documents import VERSION
+    from orchestrator.report import VERSION
 
     checks = doctor(fix=options.fix, say=say)
     if options.json:

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     from orchestrator.api.export import export
     from orchestrator.api.history import find_cell, open_store
-    from orchestrator.report.documents import VERSION
+    from orchestrator.report import VERSION
 
     with open_store() as store:
         run, cell = find_cell(store, query_of(options))

@@ -19,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     from orchestrator.api.history import list_runs, load_run, open_store
-    from orchestrator.report.documents import VERSION, run_document, run_heading
+    from orchestrator.report import VERSION
+    from orchestrator.report.documents import run_document, run_heading
     from orchestrator.report.listings import print_runs
     from orchestrator.report.style import new_console
     from orchestrator.report.summary import print_summary

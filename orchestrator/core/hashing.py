@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 CHUNK = 1 << 20
@@ -12,9 +13,14 @@ def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
-def file_digest(path: Path) -> str:
-    hasher = hashlib.sha256()
+def read_chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         while chunk := file.read(CHUNK):
-            hasher.update(chunk)
+            yield chunk
+
+
+def file_digest(path: Path) -> str:
+    hasher = hashlib.sha256()
+    for chunk in read_chunks(path):
+        hasher.update(chunk)
     return hasher.hexdigest()

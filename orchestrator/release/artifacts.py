@@ -1,15 +1,13 @@
 """The files that are to ship, by their bytes."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
-
-from wcmatch import glob
 
 from orchestrator.binaries.archives import refusing
 from orchestrator.binaries.loading import files_below
 from orchestrator.core.errors import InputError
 from orchestrator.core.hashing import file_digest
+from orchestrator.core.patterns import matches
 from orchestrator.core.results import File
 from orchestrator.spec.document import Document
 
@@ -30,10 +28,8 @@ def policy_files(document: Document, key: str, patterns: Sequence[str]) -> list[
     """Paths start at the policy file. A pattern that matches nothing would turn a check off, so it is refused."""
     folder, paths, problems = Path(document.file).parent, [], []
     for index, pattern in enumerate(patterns):
-        names = (
-            [pattern] if os.path.exists(folder / pattern) else glob.glob(pattern, flags=glob.GLOBSTAR, root_dir=folder)
-        )
-        paths += [folder / name for name in sorted(names)]
+        names = matches(pattern, folder)
+        paths += [folder / name for name in names]
         if not names:
             problems.append(
                 document.problem([key, index], f"{key}: no file matches '{pattern}'; paths start at the policy file")

@@ -47,7 +47,6 @@ def decide(
     options: Options,
     rules: tuple[Policy, Document] = NO_POLICY,
     run: tuple[RunResult, Blobs] | None = None,
-    today: date | None = None,
 ) -> Decision:
     policy, document = rules
     options = _under_policy(options, policy, document)
@@ -56,7 +55,7 @@ def decide(
     inspection, artifacts, models = inspect(paths, options), describe(paths), describe(options.models)
     if before != artifacts:
         raise InputError("the files changed while they were being checked; run the gate again once they are whole")
-    findings = sort_findings(inspection.findings, policy, today := today or date.today())
+    findings = sort_findings(inspection.findings, policy, today := date.today())
     # An absent library hides the imports that it may have had. Once it is waived, they have to show.
     if waived := [
         name for item, _ in findings.waived if item.signature == "load.missing-library" for name in item.symbols

@@ -7,7 +7,8 @@ from typing import Any
 from orchestrator.core.text import label
 from orchestrator.core.units import count
 from orchestrator.release.gate import Decision
-from orchestrator.report.inspection import VERSION, Line, finding_lines, heading
+from orchestrator.report import VERSION
+from orchestrator.report.inspection import Line, finding_lines, heading
 
 
 def decision_document(decision: Decision, attestation: Path | None) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Runs and plans as JSON. Within a version, fields are only ever added."""
+"""Runs and plans as JSON."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,9 +7,9 @@ from orchestrator import __version__
 from orchestrator.core.results import CellResult, File, RunResult, StepResult
 from orchestrator.core.text import command
 from orchestrator.plan.forecast import Forecast, Outlook
+from orchestrator.report import VERSION
 from orchestrator.store.blobs import Blobs
 
-VERSION = 1
 Json = dict[str, Any]
 
 

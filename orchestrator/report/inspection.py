@@ -11,8 +11,8 @@ from orchestrator.core.predictions import ERROR, Prediction
 from orchestrator.core.text import printable
 from orchestrator.core.units import count
 from orchestrator.diagnose.rules import rules
+from orchestrator.report import VERSION
 
-VERSION = 1
 Line = tuple[str, str]
 """Text, and its style."""
 

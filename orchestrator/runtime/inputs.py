@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from wcmatch import glob
-
 from orchestrator.core.errors import suggest
-from orchestrator.core.hashing import file_digest
+from orchestrator.core.hashing import file_digest, read_chunks
+from orchestrator.core.patterns import matches
 from orchestrator.core.results import File
 from orchestrator.plan.jobs import InputRecipe
-from orchestrator.store.blobs import Blobs, read_chunks
+from orchestrator.store.blobs import Blobs
 
 MAX_FILES = 200_000
 
@@ -56,7 +55,7 @@ class Inputs:
         """The files under the names they get in a step's directory. `folder` holds the matrix file."""
         if (recipe, folder) not in self._found:
             bases = [Path.cwd(), folder] if recipe.from_command_line else [folder]
-            whole = "," not in recipe.pattern or any(_matches(recipe.pattern, base) for base in bases)
+            whole = "," not in recipe.pattern or any(matches(recipe.pattern, base) for base in bases)
             patterns = [recipe.pattern] if whole else [part.strip() for part in recipe.pattern.split(",")]
             self._found[recipe, folder] = [
                 self.pin(path, name)
@@ -66,10 +65,10 @@ class Inputs:
         return self._found[recipe, folder]
 
     def _named(self, pattern: str, to: str | None, bases: list[Path]) -> list[tuple[str, Path]]:
-        base = next((base for base in bases if _matches(pattern, base)), bases[0])
+        base = next((base for base in bases if matches(pattern, base)), bases[0])
         prefix = PurePosixPath(pattern) if os.path.exists(base / pattern) else fixed_prefix(pattern)
         named = []
-        for match in map(PurePosixPath, _matches(pattern, base)):
+        for match in map(PurePosixPath, matches(pattern, base)):
             if to is not None or match.is_absolute():
                 keeps_own_name = match == prefix and (to is None or not (base / match).is_dir())
                 name = PurePosixPath(to or "", match.name if keeps_own_name else match.relative_to(prefix))
@@ -105,9 +104,3 @@ class Inputs:
         for child in children:
             if child != ".git":
                 yield from self._files(path / child, name / child, (*above, real))
-
-
-def _matches(pattern: str, base: Path) -> list[str]:
-    if os.path.exists(base / pattern):
-        return [pattern]
-    return sorted(glob.glob(pattern, flags=glob.GLOBSTAR, root_dir=base))

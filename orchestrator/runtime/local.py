@@ -13,12 +13,12 @@ from pathlib import Path, PurePosixPath
 import psutil
 
 from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.hashing import read_chunks
 from orchestrator.runtime import machine, network
 from orchestrator.runtime.launch import BASH_OPTIONS, Launch, Outcome
 from orchestrator.runtime.log import Log
 from orchestrator.runtime.outputs import Entry, collect
 from orchestrator.runtime.process import MARK, marked_processes, run_process, shell_exit_code
-from orchestrator.store.blobs import read_chunks
 from orchestrator.store.store import Store, remove_tree
 
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from wcmatch import glob
-
 from orchestrator import binaries
 from orchestrator.binaries.inspection import Options, inspect
 from orchestrator.binaries.names import shortened
 from orchestrator.core.errors import InputError
 from orchestrator.core.hashing import digest, file_digest
+from orchestrator.core.patterns import matches
 from orchestrator.core.results import Finding
 from orchestrator.diagnose.rules import rules
 from orchestrator.steps.contract import BuiltIn, Context
@@ -23,12 +22,10 @@ _MAX_FIELD_VALUES = 500
 def _files(folder: Path, patterns: Iterable[str]) -> list[Path]:
     found = []
     for pattern in filter(None, patterns):
-        names = (
-            [pattern] if os.path.exists(folder / pattern) else glob.glob(pattern, flags=glob.GLOBSTAR, root_dir=folder)
-        )
+        names = matches(pattern, folder)
         if not names or pattern.startswith("/") or ".." in pattern.split("/"):
             raise InputError(f"no file of the step's directory matches '{pattern}'")
-        found += [folder / name for name in sorted(names)]
+        found += [folder / name for name in names]
     return found
 
 

@@ -7,17 +7,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from orchestrator.core.errors import InfrastructureError
-from orchestrator.core.hashing import CHUNK, file_digest
+from orchestrator.core.hashing import file_digest, read_chunks
 from orchestrator.core.results import File
 
 # Every blob is given this date. Any write changes it, which shows damage without reading gigabytes.
 _SEALED = 946_684_800
-
-
-def read_chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while chunk := file.read(CHUNK):
-            yield chunk
 
 
 class Blobs:
