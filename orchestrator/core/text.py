@@ -5,6 +5,8 @@ import re
 import shlex
 from collections.abc import Mapping
 
+from orchestrator.core.urls import mask_passwords
+
 ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 _ESCAPE_SEQUENCE = re.compile(ESCAPE_SEQUENCE)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,8 +14,8 @@ _DEEPEST_INDENT = 200
 
 
 def printable(text: str, limit: int | None = None) -> str:
-    """One line that can neither steer a terminal nor pass for a command to GitHub's runner."""
-    line = _UNPRINTABLE.sub(" ", _ESCAPE_SEQUENCE.sub("", text)).strip().replace("##[", "## [")
+    """One line that can neither steer a terminal nor pass for a command to GitHub's runner, without passwords."""
+    line = _UNPRINTABLE.sub(" ", mask_passwords(_ESCAPE_SEQUENCE.sub("", text))).strip().replace("##[", "## [")
     if line.startswith("::"):
         line = ": " + line[1:]
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
