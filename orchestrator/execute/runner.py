@@ -87,7 +87,8 @@ class Runner:
         try:
             result, retried = with_retries(attempt, job.step.retries, cancellation)
         except CancelledError:
-            result, retried = JobResult(Status.CANCELLED, log=attempts[-1].log), ()
+            result = JobResult(Status.CANCELLED, log=attempts[-1].log)
+            retried = tuple(item.finding for item in attempts if item.finding)
         return assignment.described(after(retried, result, len(attempts)))
 
     def attempt(self, order: Order, book: Rulebook, path: Path, cancellation: Cancellation) -> JobResult:
