@@ -1,5 +1,6 @@
 """Makes real libraries, classes, archives and models for the tests."""
 
+import json
 import shutil
 import struct
 import subprocess
@@ -107,6 +108,13 @@ class Android:
         ]
         subprocess.run(command, input=c_source(defines, calls) + code, text=True, check=True)
         return path
+
+    def recorded(self, name, export, record):
+        """A library with a builder's record of its ops, unless `record` is empty."""
+        whole = {"version": 1, "builtin_ops": {}, "custom_ops": [], "flex_ops": [], "models": []} | record
+        text = json.dumps(json.dumps(whole))
+        code = f'__attribute__((used, section(".matrix.tflite"))) static const char data[sizeof({text}) - 1] = {text};'
+        return self.library(name, defines=[export], code=code if record else "")
 
     def classes(self, **sources):
         needs("javac")

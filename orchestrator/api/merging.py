@@ -42,10 +42,21 @@ def merge(paths: Sequence[Path | str], *, strict: bool = False, home: Path | Non
     with Store(home or default_home()) as store, store.working(run.id):
         for part, path in parts.values():
             unpack_bundle(path, part, store.blobs)
+        for part, path in _superseded(found, parts):
+            unpack_bundle(path, part, store.blobs)
+            store.runs.merge(replace(part.run, id=new_run_id(), directory=run.directory), ())
         store.runs.merge(run, ())
         for step in {step.job: step for cell in whole for step in cell.steps if step.result.seconds}.values():
             store.timings.set(step.job.partition("@")[0], step.result.seconds)
     return run
+
+
+def _superseded(found: list[tuple[Part, Path]], kept: dict[int, tuple[Part, Path]]) -> Iterator[tuple[Part, Path]]:
+    """The earlier runs of shards in which something failed. The gate has to know of them."""
+    for part, path in found:
+        results = (step.result for cell in part.run.cells for step in cell.steps)
+        if part.run.id != kept[part.number][0].run.id and any(item.finding or item.retried for item in results):
+            yield part, path
 
 
 def _bundles(paths: Sequence[Path | str]) -> list[Path]:

@@ -1,20 +1,23 @@
 """The release gate."""
 
 import json
+import os
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from orchestrator.api.history import load_run, open_store
 from orchestrator.api.inspection import DEFAULTS
 from orchestrator.binaries.inspection import Options
 from orchestrator.binaries.machines import BY_ABI, MACHINES
+from orchestrator.core.drafts import replacing
 from orchestrator.core.errors import InputError
 from orchestrator.core.hashing import digest
 from orchestrator.diagnose.rules import rules
-from orchestrator.release.attestation import BUILD_TYPE, statement
+from orchestrator.release.attestation import is_statement, statement
 from orchestrator.release.gate import NO_POLICY, Decision, decide
 from orchestrator.spec.policy import Vocabulary, load_policy
+from orchestrator.store.store import default_home, exists
 
 
 def gate(
@@ -25,20 +28,30 @@ def gate(
     run: str | None = None,
     home: Path | None = None,
 ) -> Decision:
-    """Ship or block, with every reason. It writes nothing."""
+    """Ship or block, with every reason. It writes nothing.
+
+    A smoke failure in any stored run blocks, with or without `run`.
+    """
     abis = [*BY_ABI, *(machine.linux_triple.partition("-")[0] for machine in MACHINES)]
     loaded = load_policy(policy, Vocabulary(rules(), abis)) if policy else NO_POLICY
     with ExitStack() as stack:
-        store = stack.enter_context(open_store(home)) if run is not None else None
-        evidence = (load_run(store, str(run)), store.blobs) if store else None
-        return decide([Path(path) for path in paths], options, loaded, evidence)
+        has_store = run is not None or exists(home or default_home())
+        store = stack.enter_context(open_store(home)) if has_store else None
+        given = load_run(store, str(run)) if store and run is not None else None
+        return decide([Path(path) for path in paths], options, loaded, store, given)
 
 
 def withdraw(path: Path) -> None:
-    """Removes a statement of ours, and nothing else."""
-    with suppress(OSError):
-        if path.is_file() and BUILD_TYPE.encode() in path.read_bytes():
-            path.unlink()
+    """Removes a statement of ours. Any other content at that path is refused, since a pass would replace it."""
+    try:
+        if is_statement(path):
+            os.unlink(os.path.realpath(path))
+        elif path.is_dir() or (path.is_file() and path.stat().st_size):
+            raise InputError(
+                f"{path} is not a statement of the gate, so it stays; give --attestation a file of its own"
+            )
+    except OSError as error:
+        raise _unwritable(path, error) from None
 
 
 def attest(decision: Decision, path: Path | None = None) -> Path | None:
@@ -47,12 +60,22 @@ def attest(decision: Decision, path: Path | None = None) -> Path | None:
     path = path or Path(
         "reports", f"{Path(decision.inspection.packages[0].name).absolute().stem}-{contents}.intoto.json"
     )
-    if decision.reasons:
+    if not decision.reasons or is_statement(path):
         withdraw(path)
+    if decision.reasons:
         return None
+    text = json.dumps(statement(decision), indent=2) + "\n"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(statement(decision), indent=2) + "\n")
+        if os.path.lexists(path):  # A link, a pipe or an empty file, which has to stay what it is.
+            path.write_text(text)
+        else:
+            with replacing(path) as draft:
+                draft.write_text(text)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another place with --attestation") from None
+        raise _unwritable(path, error) from None
     return path
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"cannot write {path}: {error.strerror}; choose another place with --attestation")

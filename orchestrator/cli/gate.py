@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", nargs="+", type=Path, metavar="FILE", help="all that ships together: AARs, libraries, folders"
     )
     parser.add_argument("--policy", type=Path, metavar="FILE", help="what to demand beyond no error findings")
-    parser.add_argument("--run", metavar="RUN", help="the run that smoke-tested them: its id, or 'latest'")
+    parser.add_argument("--run", metavar="RUN", help="the run that must have passed on them: its id, or 'latest'")
     parser.add_argument(
         "--attestation", type=Path, metavar="FILE", help="where to write the statement; by default in reports/"
     )

@@ -31,9 +31,9 @@ def policy_files(document: Document, key: str, patterns: Sequence[str]) -> list[
     """Paths start at the policy file. A pattern that matches nothing would turn a check off, so it is refused."""
     folder, paths, problems = Path(document.file).parent, [], []
     for index, pattern in enumerate(patterns):
-        names = matches(pattern, folder)
-        paths += [folder / name for name in names]
-        if not names:
+        found = [folder / name for name in matches(pattern, folder)]
+        paths += found
+        if all(path.is_dir() and not any(files_below(path)) for path in found):
             problems.append(
                 document.problem([key, index], f"{key}: no file matches '{pattern}'; paths start at the policy file")
             )

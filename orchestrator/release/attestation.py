@@ -1,6 +1,8 @@
 """A passed gate as an in-toto statement with SLSA provenance, for standard tools to sign."""
 
+import json
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 from orchestrator import __version__
@@ -13,6 +15,19 @@ BUILD_TYPE = "urn:matrix-orchestrator:gate:v1"
 BUILDER = "urn:matrix-orchestrator"
 
 Json = dict[str, Any]
+
+
+def is_statement(path: Path) -> bool:
+    """Whether the file is one that the gate wrote."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            if STATEMENT.encode() not in file.read(4096):
+                return False
+        return bool(json.loads(path.read_bytes())["predicate"]["buildDefinition"]["buildType"] == BUILD_TYPE)
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return False
 
 
 def _resource(file: File) -> Json:

@@ -7,18 +7,26 @@ from pathlib import Path
 
 from orchestrator.binaries.inspection import Inspection, Options, gather, inspect
 from orchestrator.binaries.loading import files_below
+from orchestrator.binaries.model_checks import check_model
 from orchestrator.core.errors import InputError
 from orchestrator.core.predictions import Prediction
 from orchestrator.core.results import File, RunResult
 from orchestrator.release import requirements
 from orchestrator.release.artifacts import describe, policy_files
+from orchestrator.release.candidate import Candidate
 from orchestrator.release.evidence import Evidence
+from orchestrator.release.history import History
 from orchestrator.release.waivers import sort_findings
 from orchestrator.spec.document import Document, Node
-from orchestrator.spec.policy import Policy, Waiver
-from orchestrator.store.blobs import Blobs
+from orchestrator.spec.policy import FailureWaiver, Policy, Waiver
+from orchestrator.store.store import Store
 
-STATIC_ONLY = "static checks only: no run was given, so nothing shows that these files ever ran"
+STATIC_ONLY = "static checks only: no run was given, so no smoke test had to pass"
+_CLEARING = (
+    "only a later clean pass of the same test clears a smoke failure: run its cell again, with --no-cache; "
+    "if the test itself was wrong, list the run under the policy's waive_failures"
+)
+_UNPROVEN = "a model that can't be verified blocks until a smoke step has run it on these bytes"
 NO_POLICY = (Policy(), Document("", Node(1, {})))
 
 
@@ -28,7 +36,7 @@ class Decision:
     """To block. With none, it may ship."""
     notes: list[str]
     warnings: list[Prediction]
-    waived: list[tuple[Prediction, Waiver]]
+    waived: list[tuple[Prediction, Waiver | FailureWaiver]]
     untested_abis: list[str]
     artifacts: list[File]
     models: list[File]
@@ -46,8 +54,10 @@ def decide(
     paths: Sequence[Path],
     options: Options,
     rules: tuple[Policy, Document] = NO_POLICY,
-    run: tuple[RunResult, Blobs] | None = None,
+    store: Store | None = None,
+    run: RunResult | None = None,
 ) -> Decision:
+    """Every run of the `store` can speak against the files. The `run` has to speak for them."""
     policy, document = rules
     options = _under_policy(options, policy, document)
     earlier = policy_files(document, "baseline", policy.baseline)
@@ -55,17 +65,24 @@ def decide(
     inspection, artifacts, models = inspect(paths, options), describe(paths), describe(options.models)
     if before != artifacts:
         raise InputError("the files changed while they were being checked; run the gate again once they are whole")
-    findings = sort_findings(inspection.findings, policy, today := date.today())
+    candidate = Candidate(artifacts, models, inspection)
+    history = History(store, policy, candidate)
+    failures, unproven = history.failures(), set(_unproven(inspection, options, history))
+    findings = sort_findings(inspection.findings, unproven, failures, policy, today := date.today())
     # An absent library hides the imports that it may have had. Once it is waived, they have to show.
     if waived := [
         name for item, _ in findings.waived if item.signature == "load.missing-library" for name in item.symbols
     ]:
         hidden = inspect(paths, replace(options, provided=[*options.provided, *waived])).findings
         inspection.findings = list(dict.fromkeys([*inspection.findings, *hidden]))
-        findings = sort_findings(inspection.findings, policy, today)
-    evidence = Evidence(*run, policy, artifacts, models) if run else None
+        findings = sort_findings(inspection.findings, unproven, failures, policy, today)
+    evidence = Evidence(run, store.blobs, policy, candidate, history) if run and store else None
     reasons = [
         *findings.reasons,
+        *(
+            f"run {name} had these bytes, and its record is damaged; remove it with 'clean --older-than'"
+            for name in history.damaged
+        ),
         *requirements.contents(policy, inspection),
         *requirements.size(policy, artifacts, describe(earlier)),
         *requirements.exports(policy, inspection, gather(earlier, replace(options, models=())) if earlier else None),
@@ -77,10 +94,10 @@ def decide(
     untested = [abi for abi in inspection.android if abi and abi not in tested]
     notes = list(evidence.notes()) if evidence else [STATIC_ONLY]
     notes += [f"these ABIs never ran on a device: {', '.join(untested)}"] if untested else []
-    notes += [
-        f"the waiver of {waiver.signature} for {waiver.library} matches nothing; remove it"
-        for waiver in findings.unused
-    ]
+    notes += [f"the waiver of {subject} matches nothing; remove it" for subject in findings.unused]
+    let_through = {finding for finding, _ in findings.waived}
+    notes += [_CLEARING] if {failure.finding for failure in failures} - let_through else []
+    notes += [_UNPROVEN] if unproven - let_through else []
     notes += _hints(options, inspection, evidence)
     policy_file = describe([Path(document.file)])[0] if document.file else None
     return Decision(
@@ -96,6 +113,15 @@ def decide(
         evidence,
         options,
     )
+
+
+def _unproven(inspection: Inspection, options: Options, history: History) -> Iterator[Prediction]:
+    """The doubts about models that no smoke step has run on these bytes."""
+    for model in inspection.models:
+        if not history.has_run(describe([model.path])[0]):
+            for abi, libraries in inspection.abis.items():
+                findings = check_model(model, abi, libraries, options.provided)
+                yield from (finding for finding in findings if finding.signature == "tflite.unverified")
 
 
 def _hints(options: Options, inspection: Inspection, evidence: Evidence | None) -> Iterator[str]:

@@ -1,20 +1,32 @@
 """Which findings block a release, and which are let through for now."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from fnmatch import fnmatchcase
 
 from orchestrator.core.predictions import ERROR, Prediction
-from orchestrator.spec.policy import Policy, Waiver
+from orchestrator.release.history import Failure
+from orchestrator.spec.policy import FailureWaiver, Policy, Waiver
 
 
 @dataclass
 class Sorted:
     reasons: list[str] = field(default_factory=list)
-    waived: list[tuple[Prediction, Waiver]] = field(default_factory=list)
+    waived: list[tuple[Prediction, Waiver | FailureWaiver]] = field(default_factory=list)
     warnings: list[Prediction] = field(default_factory=list)
-    unused: list[Waiver] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
+    """What the waivers that match nothing are for."""
+
+    def add(self, finding: Prediction, waivers: Sequence[Waiver | FailureWaiver], today: date, *, blocks: bool) -> None:
+        """A waiver holds up to and including its last day."""
+        waiver = max(waivers, key=lambda waiver: waiver.until, default=None)
+        if waiver and waiver.until >= today:
+            self.waived.append((finding, waiver))
+        elif blocks:
+            self.reasons.append(f"{finding}" + (f" (its waiver expired on {waiver.until})" if waiver else ""))
+        else:
+            self.warnings.append(finding)
 
 
 def _covers(waiver: Waiver, finding: Prediction) -> bool:
@@ -26,19 +38,26 @@ def _covers(waiver: Waiver, finding: Prediction) -> bool:
     return waiver.signature == finding.signature and waiver.abi in (None, finding.abi) and library and symbols
 
 
-def sort_findings(findings: Sequence[Prediction], policy: Policy, today: date) -> Sorted:
-    """A waiver holds up to and including its last day."""
-    result = Sorted(unused=[waiver for waiver in policy.waive if not any(_covers(waiver, item) for item in findings)])
+def sort_findings(
+    findings: Sequence[Prediction],
+    untested: Collection[Prediction],
+    failures: Sequence[Failure],
+    policy: Policy,
+    today: date,
+) -> Sorted:
+    """`untested` has the warnings that block, because no smoke step has settled them."""
+    result = Sorted()
     for finding in findings:
-        waiver = max(
-            (waiver for waiver in policy.waive if _covers(waiver, finding)),
-            key=lambda waiver: waiver.until,
-            default=None,
-        )
-        if waiver and waiver.until >= today:
-            result.waived.append((finding, waiver))
-        elif finding.severity == ERROR or finding.signature in policy.block_on:
-            result.reasons.append(f"{finding}" + (f" (its waiver expired on {waiver.until})" if waiver else ""))
-        else:
-            result.warnings.append(finding)
+        blocks = finding.severity == ERROR or finding.signature in policy.block_on or finding in untested
+        result.add(finding, [waiver for waiver in policy.waive if _covers(waiver, finding)], today, blocks=blocks)
+    for failure in failures:
+        waivers = [waiver for waiver in policy.waive_failures if waiver.run == failure.run]
+        result.add(failure.finding, waivers, today, blocks=True)
+    result.unused += [
+        f"{waiver.signature} for {waiver.library}"
+        for waiver in policy.waive
+        if not any(_covers(waiver, finding) for finding in findings)
+    ]
+    failed = {failure.run for failure in failures}
+    result.unused += [f"run {waiver.run}" for waiver in policy.waive_failures if waiver.run not in failed]
     return result

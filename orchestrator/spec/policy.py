@@ -1,7 +1,7 @@
 """A release policy file."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,9 +10,9 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PlainVa
 
 from orchestrator.core.errors import InputError, Problem, suggest
 from orchestrator.core.units import parse_size
-from orchestrator.spec.document import Document, read_documents
+from orchestrator.spec.document import Document, Location, read_documents
 from orchestrator.spec.fields import Model, Selector, Size, listed, shaped_like
-from orchestrator.spec.messages import validate
+from orchestrator.spec.messages import MAX_PROBLEMS, Parts, at, validate
 
 
 class Vocabulary:
@@ -69,6 +69,12 @@ class Waiver(_Part):
     symbol: Words | None = None
 
 
+class FailureWaiver(_Part):
+    run: Words
+    reason: Words
+    until: Annotated[date, PlainValidator(_day)]
+
+
 class Device(_Part):
     abi: Abi | None = None
     api: Level | None = None
@@ -90,21 +96,43 @@ class Policy(_Part):
     ] = ()
     block_on: Annotated[tuple[Signature, ...], _LISTED] = ()
     waive: tuple[Waiver, ...] = ()
+    waive_failures: tuple[FailureWaiver, ...] = ()
     cells: Annotated[tuple[Selector, ...], _LISTED] = ()
     tested_on: Annotated[tuple[Device, ...], _LISTED] = ()
-    smoke_step: Words | None = None
+    smoke_step: Annotated[tuple[Words, ...], _LISTED] = ()
+
+
+def _empty_values(value: object, location: tuple[str | int, ...]) -> Iterator[Location]:
+    """A template's unset variable leaves these behind."""
+    if isinstance(value, dict | list) and value:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _empty_values(item, (*location, key))
+    elif isinstance(value, str):
+        # In a selector, "" takes the cells that lack a key.
+        if not value.strip() and not (location[0] == "cells" and any(isinstance(key, str) for key in location[1:])):
+            yield location
+    else:
+        yield location
 
 
 def load_policy(path: Path, vocabulary: Vocabulary) -> tuple[Policy, Document]:
     documents, problems = read_documents(path)
-    if len(documents) != 1 or not isinstance(data := documents[0].root.value, dict):
+    if len(documents) != 1 or not isinstance(data := documents[0].root.value, dict) or not data:
         line = documents[-1].root.line if documents else 1
         raise InputError(
             *problems, Problem("expected one mapping, with keys such as 'abis' and 'min_api'", str(path), line)
         )
     if data.get("max_growth") and not data.get("baseline"):
         problems.append(documents[0].problem(["max_growth"], "max_growth: add 'baseline', the last release's files"))
-    policy = validate(Policy, data, documents[0], vocabulary, problems, {"waive": Waiver, "tested_on": Device})
+    empty = [
+        documents[0].problem(location, at(location, "this is empty, and would check nothing; fill it in or remove it"))
+        for location in _empty_values(data, ())
+    ]
+    faults: list[Problem] = []
+    parts: Parts = {"waive": Waiver, "waive_failures": FailureWaiver, "tested_on": Device}
+    policy = validate(Policy, data, documents[0], vocabulary, faults, parts)
+    lines = {problem.line for problem in empty}
+    problems += [*empty[:MAX_PROBLEMS], *(fault for fault in faults if fault.line not in lines)]
     if problems or not policy:
         raise InputError(*problems)
     return policy, documents[0]

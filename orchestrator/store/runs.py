@@ -1,6 +1,7 @@
 """The journal of runs. It is written as events arrive, so a killed run leaves what it had finished."""
 
 import json
+import re
 import secrets
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -12,6 +13,9 @@ from orchestrator.core.results import CellResult, JobResult, RunResult, StepResu
 from orchestrator.core.status import ExitCode, Status
 from orchestrator.store.database import Database
 from orchestrator.store.records import decode, decode_all, encode
+
+# A cell's row holds JSON within JSON, so the quotes may be escaped.
+_FILE_HASH = re.compile(r"sha256\W+([0-9a-f]{64})")
 
 
 class DamagedRunError(InfrastructureError):
@@ -36,6 +40,15 @@ class Runs:
                 f"SELECT {columns} FROM runs ORDER BY number DESC"
             )
         ]
+
+    def with_any_file(self, hashes: set[str]) -> Iterator[RunResult]:
+        """The runs in which a step made or had one of these files, oldest first, without their cells."""
+        statement = "SELECT result FROM jobs WHERE run = ?1 UNION ALL SELECT steps FROM cells WHERE run = ?1"
+        for run in reversed(self.all()):
+            if any(
+                not hashes.isdisjoint(_FILE_HASH.findall(row)) for (row,) in self._database.query(statement, run.id)
+            ):
+                yield run
 
     def with_cells(self, run: RunResult) -> RunResult:
         try:

@@ -1,5 +1,4 @@
 import hashlib
-import json
 from pathlib import Path
 
 import pytest
@@ -10,18 +9,10 @@ from tests.helpers import ROOT
 ADD, CONV_2D, GELU = 0, 3, 150
 
 
-def recorded(android, name, export, record):
-    text = json.dumps(
-        json.dumps({"version": 1, "builtin_ops": {}, "custom_ops": [], "flex_ops": [], "models": []} | record)
-    )
-    code = f'__attribute__((used, section(".matrix.tflite"))) static const char record[sizeof({text}) - 1] = {text};'
-    return android.library(name, defines=[export], code=code if record else "")
-
-
 def check(android, ops, runtime=None, flex=None):
     Path("m.tflite").write_bytes(model(*ops))
-    libraries = [recorded(android, "libruntime.so", "TfLiteInterpreterCreate", runtime or {})]
-    libraries += [] if flex is None else [recorded(android, "libops.so", "TF_AcquireFlexDelegate", flex)]
+    libraries = [android.recorded("libruntime.so", "TfLiteInterpreterCreate", runtime or {})]
+    libraries += [] if flex is None else [android.recorded("libops.so", "TF_AcquireFlexDelegate", flex)]
     return android.inspect(android.aar(*libraries), "--model", "m.tflite")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.spec.policy import Policy
 from tests.artifacts import PROTOBUF_SYMBOL, model
 from tests.helpers import finish
 
@@ -50,15 +51,17 @@ def test_the_reported_defect_blocks_and_its_twin_ships_on_static_checks_only(and
             "vanished from arm64-v8a: api_gone",
         ),
         ("models: [plain.tflite]", "models: ['*.tflite']", "FlexRoll"),
-        ("models: [plain.tflite]", "{models: [plain.tflite], block_on: [tflite.unverified]}", "cannot tell"),
-        ("abis: []", "cells: [{config: a}]", "no run was given"),
+        ("block_on: load.runpath", "block_on: load.no-soname", "load.no-soname"),
+        ("min_api: 24", "cells: [{config: a}]", "no run was given"),
     ],
 )
 def test_each_demand_of_a_policy(android, project, met, unmet, words):
     Path("release").mkdir()
     android.aar(android.library(defines=["api_kept", "api_gone"]), name="release/old.aar")
     noise = b"".join(hashlib.sha256(bytes([at])).digest() for at in range(200))
-    android.aar(android.library(defines=["api_kept"]), min_sdk=24, extra={"assets/a": noise})
+    runtime = android.recorded("libruntime.so", "TfLiteInterpreterCreate", {"builtin_ops": {"ADD": [1, 1]}})
+    library = android.library(defines=["api_kept"], flags="-Wl,-soname=")
+    android.aar(library, runtime, min_sdk=24, extra={"assets/a": noise})
     Path("release/plain.tflite").write_bytes(model((0, 1)))
     Path("release/flex.tflite").write_bytes(model("FlexRoll"))
     assert reasons(project, met) == []
@@ -126,6 +129,52 @@ def test_a_policys_mistakes_all_come_at_once(project):
     assert "expected one mapping" in gate(project, "# nothing").err
 
 
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *(f"{key}:" for key in Policy.model_fields),
+        *["models: []", "models: ''", "models: [' ']", "abis: [x86, ]\ncells:\n  -", "cells: [{gcc: }]"],
+        *["cells: [{gcc: []}]", "tested_on: [{}]", "tested_on: [{abi: x86, api: }]"],
+        "waive: [{signature: load.tls, reason: r, until: 2999-01-01, library: }]",
+    ],
+)
+def test_an_empty_value_turns_no_check_off(project, entry):
+    [line] = gate(project, f"# A policy\n{entry}").err.splitlines()
+    assert f"policy.yaml:{len(entry.splitlines()) + 1}: " in line
+    assert "this is empty" in line
+
+
+def test_an_empty_policy_and_an_empty_folder_of_models_are_refused(project):
+    Path("models").mkdir()
+    assert "models: no file matches" in gate(project, "models: ../models").err
+    assert "expected one mapping" in gate(project, "{}").err
+
+
+@pytest.mark.parametrize("verdict", ["ship", "block", "bad input"])
+@pytest.mark.parametrize(
+    "content", ["an AAR", "urn:matrix-orchestrator:gate:v1", '["https://in-toto.io/Statement/v1"]']
+)
+def test_the_statement_replaces_no_other_file(android, project, verdict, content):
+    if verdict != "bad input":
+        android.aar(android.library(calls=["absent"] * (verdict == "block")))
+    project.write("mine", content)
+    Path("link").symlink_to("mine")
+    for name in ("mine", "link"):
+        assert "is not a statement" in gate(project, None, "demo.aar", "--attestation", name).err
+    assert (Path("mine").read_text(), Path("link").is_symlink()) == (content, True)
+
+
+def test_a_statement_goes_into_an_empty_file_and_through_a_link(android, project):
+    android.aar(android.library())
+    project.write("empty", "")
+    Path("link").symlink_to("empty")
+    for name in ("empty", "link"):
+        assert reasons(project, None, "demo.aar", "--attestation", name) == []
+        assert json.loads(Path("empty").read_text())["subject"][0]["name"] == "demo.aar"
+    assert reasons(project, "abis: x86", "demo.aar", "--attestation", "link")
+    assert not Path("empty").exists()
+
+
 RUN = """
     axes: {config: [good, other, crashes, known, skipped, unsmoked, modelless]}
     steps:
@@ -143,7 +192,7 @@ RUN = """
           echo '{"abi": "arm64-v8a", "api": 24}' >device.json
           [ ${{ config }} != crashes ] && [ ${{ config }} != known ] && [ ! -e HERE/broken ]
         outputs: [device.json]
-      - {name: quick-smoke, if: config == modelless, run: "true"}
+      - {name: quick, if: config == modelless, run: "true"}
     include: [{config: skipped, needs: android}]
     expect: [{when: {config: known}, signature: unknown}]
 """
@@ -169,7 +218,7 @@ def test_a_run_that_is_not_over_or_was_killed_blocks(tested, project):
 
 
 def test_a_cell_counts_only_if_its_smoke_step_passed_on_these_bytes(tested, project):
-    policy = "models: [../m.tflite]\ncells: [{config: %s}]"
+    policy = "models: [../m.tflite]\nsmoke_step: [smoke, quick]\ncells: [{config: %s}]"
     result = tested(policy % "good")
     assert (result["reasons"], result["untested_abis"]) == ([], ["x86"])
     assert [cell["axes"]["config"] for cell in result["cells"]] == ["good"]
@@ -184,9 +233,9 @@ def test_a_cell_counts_only_if_its_smoke_step_passed_on_these_bytes(tested, proj
     }.items():
         [reason] = tested(policy % config)["reasons"]
         assert words in reason
-    assert "also had out/flex.aar" in tested(policy % "good", "demo.aar")["reasons"][0]
+    assert "also had out/flex.aar" in tested(policy % "good", "demo.aar")["reasons"][-1]
     Path("m.tflite").write_bytes(model((0, 2)))
-    assert "no cell of run" in tested("models: [../m.tflite]")["reasons"][0]
+    assert "no cell of run" in tested("models: [../m.tflite]")["reasons"][-1]
 
 
 def test_required_devices(tested):
@@ -228,7 +277,7 @@ def test_nothing_lowers_a_policy_or_an_aars_own_promise(android, project):
     assert "strtod_l" in reasons(project, "min_api: 26")[0]
     for policy in ("min_api: 24", "min_api: 26"):
         assert "strtod_l" in reasons(project, policy, "demo.aar", "--min-api", "26")[0]
-    assert "doesn't list libx.so" in gate(project, "provided: []", "demo.aar", "--provided", "libx.so").err
+    assert "doesn't list libx.so" in gate(project, "provided: liby.so", "demo.aar", "--provided", "libx.so").err
     gate(project, None, "demo.aar", "--min-api", "26", "--attestation", "s.json")
     assert json.loads(Path("s.json").read_text())["predicate"]["buildDefinition"]["externalParameters"]["minApi"] == 26
     assert (gate(project, None, "absent.aar", "--attestation", "s.json").code, Path("s.json").exists()) == (2, False)
@@ -264,12 +313,13 @@ def test_a_device_counts_only_if_it_had_the_models(android, project):
     project.write("device.json", '{"abi": "arm64-v8a"}')
     project.run("""
         steps:
-          - {name: smoke-host, inputs: [demo.aar, models], run: "true"}
-          - {name: smoke-device, inputs: [demo.aar, device.json], run: "true", outputs: [device.json]}
+          - {name: host, inputs: [demo.aar, models], run: "true"}
+          - {name: device, inputs: [demo.aar, device.json], run: "true", outputs: [device.json]}
     """)
     arguments = ["demo.aar", "--run", "latest"]
-    assert reasons(project, "tested_on: {abi: arm64-v8a}", *arguments) == []
-    assert "requires a device" in reasons(project, "{tested_on: {abi: arm64-v8a}, models: ../models}", *arguments)[0]
+    policy = "smoke_step: [host, device]\ntested_on: {abi: arm64-v8a}\n"
+    assert reasons(project, policy, *arguments) == []
+    assert "requires a device" in reasons(project, policy + "models: ../models", *arguments)[0]
 
 
 def test_an_exported_folder_ships_with_its_record(tested, project):
