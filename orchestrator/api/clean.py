@@ -1,5 +1,6 @@
 """Frees disk space."""
 
+import itertools
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -11,7 +12,8 @@ from orchestrator.execute.worker import answering_engine
 from orchestrator.runtime import private_engine
 from orchestrator.runtime.container import SNAPSHOTS
 from orchestrator.runtime.engine import STORE_LABEL, Engine, engine_errors
-from orchestrator.store.store import WORKER, Store, exists, remove_tree
+from orchestrator.store.contents import own_entries
+from orchestrator.store.store import WORKER, Store, alone_in, cache_mark, exists, remove_tree
 
 
 @dataclass(frozen=True)
@@ -24,26 +26,32 @@ _Candidates = Iterator[tuple[Removed, Callable[[], object]]]
 
 
 def clean(
-    store: Store, *, older_than: float | None = None, caches: bool = False, images: bool = False, dry_run: bool = False
+    home: Path, *, older_than: float | None = None, caches: bool = False, images: bool = False, dry_run: bool = False
 ) -> list[Removed]:
-    """Always removes leftovers and snapshots. Runs and results go only if `older_than` seconds is given."""
-    inner = []
-    if exists(store.home / WORKER):
-        with Store(store.home / WORKER) as workers:
-            inner = clean(workers, older_than=older_than, caches=caches, images=images, dry_run=dry_run)
+    """Always removes leftovers and snapshots. Runs and results go only if `older_than` seconds is given.
+
+    The disk may be full, so files go before the database is opened, and stored files before it is written.
+    """
+
+    def remove(candidates: _Candidates) -> list[Removed]:
+        return [item for item, action in list(candidates) if dry_run or action() is not False]
+
+    if not exists(home):
+        return []
     cutoff = 0 if older_than is None else time.time() - older_than
-    with store.alone():
-        removed = inner + [Removed("run") for run in store.runs.all() if run.started < cutoff]
-        candidates = list(_on_disk(store, cutoff, caches))
-        if engine := answering_engine():
-            with engine_errors("cannot list what the engine holds"):
-                candidates += _on_engine(engine, store, caches, images)
-        if dry_run:
-            return removed + [item for item, _ in candidates]
-        store.runs.expire(cutoff)
-        store.cache.expire(cutoff)
-        with engine_errors("cannot clean the engine"):
-            return removed + [item for item, remove in candidates if remove() is not False]
+    with alone_in(home):
+        removed = clean(home / WORKER, older_than=older_than, caches=caches, images=images, dry_run=dry_run)
+        removed += remove(_scratch(home, caches))
+        with Store(home) as store:
+            removed += [Removed("run") for run in store.runs.all() if run.started < cutoff]
+            removed += remove(_unused_blobs(store, cutoff))
+            if not dry_run:
+                store.runs.expire(cutoff)
+                store.cache.expire(cutoff)
+            if engine := answering_engine():
+                with engine_errors("cannot clean the engine"):
+                    removed += remove(_on_engine(engine, store, caches, images))
+    return removed
 
 
 def stop_engine() -> bool:
@@ -51,16 +59,26 @@ def stop_engine() -> bool:
     return private_engine.stop()
 
 
-def _on_disk(store: Store, cutoff: float, caches: bool) -> _Candidates:
-    kept = {
-        file.sha256 for result in [*store.runs.results(cutoff), *store.cache.results(cutoff)] for file in result.files()
-    }
-    unused = [path for path in store.blobs.folder.rglob("*") if path.is_file() and path.name not in kept]
-    yield from ((Removed("stored file", path.stat().st_size), path.unlink) for path in unused)
-    folders = {store.work: "leftover", store.downloads: "leftover", store.snapshots: "snapshot"}
-    for folder, kind in (folders | ({store.caches: "cache"} if caches else {})).items():
-        for path in folder.iterdir():
+def _scratch(home: Path, caches: bool) -> _Candidates:
+    folders = {"work": "leftover", "downloads": "leftover", "snapshots": "snapshot"}
+    for folder, kind in folders.items():
+        for path in own_entries(home, folder):
             yield Removed(kind, _size(path)), partial(remove_tree, path) if path.is_dir() else path.unlink
+    for path in own_entries(home, "caches") if caches else ():
+        yield Removed("cache", _size(path)), partial(_remove_cache, path)
+
+
+def _remove_cache(path: Path) -> None:
+    remove_tree(path)
+    cache_mark(path).unlink(missing_ok=True)
+
+
+def _unused_blobs(store: Store, cutoff: float) -> _Candidates:
+    results = itertools.chain(store.runs.results(cutoff), store.cache.results(cutoff))
+    kept = {file.sha256 for result in results for file in result.files()}
+    for path in own_entries(store.home, "blobs"):
+        if path.is_file() and path.name not in kept:
+            yield Removed("stored file", path.stat().st_size), path.unlink
 
 
 def _size(path: Path) -> int:

@@ -17,6 +17,7 @@ from orchestrator.spec.loader import load, warnings
 from orchestrator.spec.messages import MAX_PROBLEMS
 from orchestrator.steps.registry import BUILT_IN
 from orchestrator.store import store as stores
+from orchestrator.store.contents import own_paths
 from orchestrator.store.store import Store
 
 EVERYTHING = Selection()
@@ -37,7 +38,7 @@ def graph_of(file: Path, selection: Selection, listener: Listener) -> Graph:
 
 
 def never_inputs(home: Path) -> set[Path]:
-    return stores.own_paths(home) | report_paths()
+    return own_paths(home) | report_paths()
 
 
 @contextmanager

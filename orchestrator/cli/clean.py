@@ -24,16 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     from orchestrator.api.clean import Removed, clean, stop_engine
-    from orchestrator.api.history import open_store
     from orchestrator.report import VERSION
-    from orchestrator.store.store import default_home, exists
+    from orchestrator.store.store import default_home
 
     age, removed = _age(options), list[Removed]()
     only_engine = options.engine and not (age is not None or options.caches or options.images)
-    if exists(default_home()) and not only_engine:
-        with open_store() as store:
-            caches, images = options.caches or options.all, options.images or options.all
-            removed = clean(store, older_than=age, caches=caches, images=images, dry_run=options.dry_run)
+    if not only_engine:
+        caches, images = options.caches or options.all, options.images or options.all
+        removed = clean(default_home().resolve(), older_than=age, caches=caches, images=images, dry_run=options.dry_run)
     if options.engine and not options.dry_run:
         say("stopped the private engine" if stop_engine() else "the private engine is not running")
     totals: dict[str, dict[str, int]] = {}

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+DRAFT_NAME = "matrix-draft-[0-9a-f]{16}"
+
 
 @contextmanager
 def draft_in(folder: Path) -> Iterator[Path]:

@@ -20,7 +20,7 @@ from orchestrator.runtime.launch import BASH_OPTIONS, Launch, Outcome
 from orchestrator.runtime.log import Log
 from orchestrator.runtime.outputs import Entry, Harvest, collect
 from orchestrator.runtime.process import MARK, marked_processes, run_process, shell_exit_code
-from orchestrator.store.store import Store, remove_tree
+from orchestrator.store.store import Store, cache_mark, remove_tree
 
 
 def end_orphans(store: Store) -> None:
@@ -111,4 +111,5 @@ class LocalRuntime:
         caches = {name: str(self._store.caches / name) for name in launch.command.caches}
         for path in caches.values():
             os.makedirs(path, exist_ok=True)
+            cache_mark(Path(path)).touch()
         return {**self._inherited, **launch.environment(self.capacity, caches), **launch.secrets, MARK: str(folder)}

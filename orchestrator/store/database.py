@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,19 @@ _MIGRATIONS = [
 FORMAT = len(_MIGRATIONS)
 
 
+def _connect(path: Path) -> sqlite3.Connection:
+    connect = partial(sqlite3.connect, path, timeout=60, isolation_level=None, check_same_thread=False)
+    connection = connect()
+    try:
+        connection.execute("PRAGMA user_version")
+    except sqlite3.OperationalError:
+        # A full disk has no room for the index that connections share. One that works alone keeps it in memory.
+        connection.close()
+        connection = connect()
+        connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return connection
+
+
 class Database:
     """One connection, which threads take turns on. Other processes may use the same file."""
 
@@ -38,7 +52,7 @@ class Database:
         self._path = path
         self._lock = threading.RLock()
         with self._guarded():
-            self._connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+            self._connection = _connect(path)
         if self._format() < FORMAT:
             # Changing the journal mode fails at once, instead of waiting, if another process does it too.
             with held(path.with_suffix(".lock")):

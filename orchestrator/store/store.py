@@ -16,7 +16,8 @@ from orchestrator.store.leases import held, is_held
 from orchestrator.store.notes import Notes
 from orchestrator.store.runs import Runs
 
-_DATABASE = "store.db"
+DATABASE = "store.db"
+IGNORE_ALL = "*\n"
 WORKER = "worker"
 """The folder of a store that holds a worker's own."""
 
@@ -26,16 +27,22 @@ def default_home() -> Path:
 
 
 def exists(home: Path) -> bool:
-    return os.path.exists(home / _DATABASE)
+    return os.path.exists(home / DATABASE)
 
 
-def own_paths(home: Path) -> set[Path]:
-    """What is never an input: the store, or only its parts if it shares its folder with the project."""
-    home = home.resolve()
-    if not Path.cwd().is_relative_to(home):
-        return {home}
-    parts = ["blobs", "caches", "downloads", "snapshots", "work", "lock", "store.lock", WORKER, _DATABASE]
-    return {home / name for name in [*parts, f"{_DATABASE}-wal", f"{_DATABASE}-shm"]}
+def cache_mark(cache: Path) -> Path:
+    """The empty file which says that this folder is a step's cache, and not the user's."""
+    return cache.with_name(f".{cache.name}.matrix")
+
+
+@contextmanager
+def alone_in(home: Path) -> Iterator[None]:
+    """Keeps runs out. It needs neither the database nor room on the disk."""
+    try:
+        with held(home / "lock", wait=False):
+            yield
+    except BlockingIOError:
+        raise InputError(f"a run is using {home}; wait for it, or stop it") from None
 
 
 def remove_tree(folder: Path) -> None:
@@ -67,7 +74,7 @@ class Store:
         self.work = self.home / "work"
         self._folders = (self.blobs.folder, self.caches, self.downloads, self.snapshots, self.work)
         self._create()
-        self._database = Database(self.home / _DATABASE)
+        self._database = Database(self.home / DATABASE)
         self.cache = Cache(self._database, self.blobs)
         self.runs = Runs(self._database, self.is_live)
         self.timings = Notes(self._database, "timing")
@@ -86,7 +93,7 @@ class Store:
         try:
             self.home.mkdir(parents=True, exist_ok=True)
             if not os.listdir(self.home):
-                (self.home / ".gitignore").write_text("*\n")
+                (self.home / ".gitignore").write_text(IGNORE_ALL)
             if not exists(self.home):
                 self._refuse_taken_folders()
             for folder in self._folders:
@@ -118,11 +125,3 @@ class Store:
                     yield folder
             finally:
                 remove_tree(folder)
-
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        try:
-            with held(self.home / "lock", wait=False):
-                yield
-        except BlockingIOError:
-            raise InputError(f"a run is using {self.home}; wait for it, or stop it") from None

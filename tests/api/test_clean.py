@@ -1,3 +1,9 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
 from tests.helpers import BASE, log_of, wait_until
 
 TEXT = (
@@ -41,3 +47,43 @@ def test_a_linked_cache_loses_only_its_link(project):
     (link := project.folder / ".matrix/caches/linked").symlink_to(project.folder / "own")
     assert project.cli("clean", "--caches").code == 0
     assert (link.is_symlink(), own.read_text(), own.parent.stat().st_mode) == (False, "mine", mode)
+
+
+@pytest.mark.parametrize("home", [".", "data"])
+def test_the_users_files_in_the_stores_folders_are_inputs_and_stay(project, monkeypatch, home):
+    monkeypatch.setenv("MATRIX_HOME", home)
+    project.run(TEXT.replace("| tee o", "; exit 1"))
+    for leftover in ("work/20270101-120000-abcd/log", f"downloads/{'a' * 64}.part"):
+        project.write(f"{home}/{leftover}", "")
+    folders = ("work", "downloads", "snapshots", "blobs", "caches", "worker")
+    mine = {str(Path(home, folder, name)) for folder in folders for name in ("notes.txt", "deep/file")}
+    mine.add(str(Path(home, "README")))
+    for name in mine:
+        project.write(name, "mine")
+    step = project.run("steps: [{name: s, run: 'true', inputs: [.]}]").step
+    assert {file["path"] for file in step["inputs"]} == {*mine, "m.yaml"}
+    removed = project.cli("clean", "--all", "--json").json["removed"]
+    assert [removed[kind]["count"] for kind in ("leftover", "snapshot", "cache")] == [2, 1, 1]
+    assert {str(path) for folder in folders for path in Path(home, folder).rglob("*") if path.is_file()} == {
+        name for name in mine if "README" not in name
+    }
+
+
+@pytest.mark.parametrize(
+    ("step", "option"),
+    [("run: 'head -c 1M /dev/urandom >f; exit 1'", ""), ("run: 'head -c 1M /dev/urandom >f', outputs: f", "--all")],
+)
+def test_a_full_disk_can_be_cleaned(project, step, option):
+    project.matrix(f"steps: [{{name: s, {step}}}]")
+    Path("disk").mkdir()
+    mount = ["unshare", "--mount", "--map-root-user", "bash", "-c"]
+    if subprocess.call([*mount, "mount -t tmpfs none disk"]):
+        pytest.skip("needs to mount a tmpfs")
+    script = f"""
+        mount -t tmpfs -o size=4m none disk; export MATRIX_HOME=disk/store
+        matrix() {{ "$0" -m orchestrator "$@"; }}
+        matrix run m.yaml; cat /dev/zero >disk/filler
+        matrix clean --dry-run && matrix clean {option} && head -c 500K /dev/zero >disk/room
+    """
+    result = subprocess.run([*mount, script, sys.executable], capture_output=True, text=True)
+    assert (result.returncode, "No space left" in result.stderr) == (0, True), result.stderr

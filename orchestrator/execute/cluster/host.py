@@ -22,7 +22,7 @@ from orchestrator.runtime.local import end_orphans
 from orchestrator.runtime.machine import Capacity
 from orchestrator.steps.gpu import topology
 from orchestrator.steps.registry import BUILT_IN
-from orchestrator.store.store import WORKER, Store, remove_tree
+from orchestrator.store.store import WORKER, Store, alone_in, remove_tree
 
 
 class Host:
@@ -115,7 +115,7 @@ class Host:
         if session := self._sessions.pop(name, None):
             session.close()
             self._drop_files_of(session)
-        with self._lock, suppress(MatrixError, OSError), self._store.alone():
+        with self._lock, suppress(MatrixError, OSError), alone_in(self._store.home):
             for folder in [*self._store.blobs.folder.iterdir(), *self._store.work.iterdir()]:
                 remove_tree(folder)
 
