@@ -10,6 +10,7 @@ from orchestrator.core.hashing import file_digest
 from orchestrator.core.results import CellResult, File, RunResult, overlay
 from orchestrator.core.status import Status
 from orchestrator.core.text import command
+from orchestrator.core.urls import masked_json
 from orchestrator.release.artifacts import CHECKSUMS, RECORD
 from orchestrator.report.documents import build_record
 from orchestrator.store.store import Store
@@ -18,7 +19,10 @@ from orchestrator.store.store import Store
 def export(
     store: Store, run: RunResult, cell: CellResult, folder: Path, *, step: str | None = None, force: bool = False
 ) -> list[File]:
-    """Writes the outputs under their own names, with their checksums and the build record."""
+    """Writes the outputs under their own names, with their checksums and the build record.
+
+    Only `force` exports a cell that did not pass, or replaces other content.
+    """
     steps = [find_step(cell, step)] if step else cell.steps
     files = list(overlay(file for step in steps for file in step.result.outputs))
     if not files and (unmade := [item for item in steps if item.result.status is not Status.PASSED]):
@@ -28,6 +32,12 @@ def export(
         raise InputError(f"{problem}; see '{command('logs', cell.id)}'")
     if not files:
         raise InputError(f"cell {cell.id} ({cell.status}) has no outputs to export; steps declare them under 'outputs'")
+    if cell.status is not Status.PASSED and not force:
+        ended = ", ".join(filter(None, [cell.status, cell.signature]))
+        raise InputError(
+            f"cell {cell.id} did not pass ({ended}), so its outputs may be broken or untested; "
+            f"see '{command('logs', cell.id)}', or add --force"
+        )
     # An output may have one of our names, and then keeps it.
     names = {file.path for file in files}
     checksums, record = (folder / (f"matrix-{name}" if name in names else name) for name in (CHECKSUMS, RECORD))
@@ -36,7 +46,7 @@ def export(
         clashes = [folder / file.path for file in files if _differs(folder / file.path, file)]
         if os.path.lexists(checksums) and checksums.read_bytes() != listing:
             clashes.append(checksums)
-        elif os.path.lexists(record) and not os.path.lexists(checksums):
+        elif os.path.lexists(record) and not (os.path.lexists(checksums) and _is_record(record)):
             clashes.append(record)
         if clashes and not force:
             raise InputError(f"{clashes[0]} exists with other content; export to another folder, or add --force")
@@ -45,10 +55,17 @@ def export(
         for path in (checksums, record):
             path.unlink(missing_ok=True)  # Writing through a link would change a file elsewhere.
         checksums.write_bytes(listing)
-        record.write_text(json.dumps(build_record(run, cell), indent=2) + "\n")
+        record.write_text(masked_json(build_record(run, cell), indent=2) + "\n")
     except OSError as error:
         raise InputError(f"cannot write {error.filename or folder}: {error.strerror}; choose another folder") from None
     return files
+
+
+def _is_record(path: Path) -> bool:
+    try:
+        return path.is_file() and {"matrix_version", "cell"} <= json.loads(path.read_bytes()).keys()
+    except (ValueError, AttributeError, RecursionError):
+        return False
 
 
 def _differs(path: Path, file: File) -> bool:

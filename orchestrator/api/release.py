@@ -1,6 +1,5 @@
 """The release gate."""
 
-import json
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -13,6 +12,7 @@ from orchestrator.binaries.machines import BY_ABI, MACHINES
 from orchestrator.core.drafts import replacing
 from orchestrator.core.errors import InputError
 from orchestrator.core.hashing import digest
+from orchestrator.core.urls import masked_json
 from orchestrator.diagnose.rules import rules
 from orchestrator.release.attestation import is_statement, statement
 from orchestrator.release.gate import NO_POLICY, Decision, decide
@@ -64,7 +64,7 @@ def attest(decision: Decision, path: Path | None = None) -> Path | None:
         withdraw(path)
     if decision.reasons:
         return None
-    text = json.dumps(statement(decision), indent=2) + "\n"
+    text = masked_json(statement(decision), indent=2) + "\n"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if os.path.lexists(path):  # A link, a pipe or an empty file, which has to stay what it is.

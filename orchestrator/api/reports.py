@@ -1,6 +1,5 @@
 """A run's reports, as files."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,16 +8,17 @@ from typing import TYPE_CHECKING
 from orchestrator.api.history import run_before
 from orchestrator.core.drafts import replacing
 from orchestrator.core.results import RunResult
+from orchestrator.core.urls import masked_json
 from orchestrator.diagnose.blame import Blame
 from orchestrator.diagnose.changes import changes
+from orchestrator.report.files import PREFIX, partial_reports, stem_for, written_by_us
 from orchestrator.report.outline import Outline
 from orchestrator.store.store import Store
 
 if TYPE_CHECKING:
     from orchestrator.store.bundles import Part
 
-_PREFIX = "matrix-"
-BUNDLES = f"{_PREFIX}*-shard-*.zip"
+BUNDLES = f"{PREFIX}*-shard-*.zip"
 
 
 def default_folder() -> Path:
@@ -28,7 +28,7 @@ def default_folder() -> Path:
 def report_paths() -> set[Path]:
     """What is never an input, or each run would spoil the next one's cache."""
     folder = default_folder().resolve()
-    ours = {*folder.glob(f"{_PREFIX}*"), *folder.glob("*.intoto.json")}
+    ours = written_by_us(folder)
     return {folder} if ours and ours == set(folder.iterdir()) else ours
 
 
@@ -44,21 +44,22 @@ def outline_of(store: Store, run: RunResult, blamed: Sequence[Blame] | None = No
 
 
 def write_reports(
-    store: Store, outline: Outline, folder: Path | None = None, part: "Part | None" = None
+    store: Store, outline: Outline, folder: Path | None = None, part: "Part | None" = None, *, partial: bool = False
 ) -> dict[str, Path]:
-    """Each format's path. They replace those of the file's last run; a shard's come with what `merge` reads."""
+    """Each format's path. They replace those of the file's last run; a shard's come with what `merge` reads.
+
+    Those of a `partial` run, which took only some cells, go beside the reports of a run that has more.
+    """
     from orchestrator.report.documents import run_document
     from orchestrator.report.junit import junit
     from orchestrator.report.markdown import markdown
     from orchestrator.report.page import page
 
     (folder := folder or default_folder()).mkdir(parents=True, exist_ok=True)
-    file = Path(outline.run.file)
-    name = file.parent.name if file.stem == "matrix" and file.parent.name.strip(".") else file.stem
-    stem = _PREFIX + name[:100] + (f"-shard-{part.number}-of-{part.count}" if part else "")
+    stem = stem_for(folder, outline.run, part, partial=partial)
     formats: dict[str, Callable[[], str]] = {
         "html": lambda: page(outline, store.blobs),
-        "json": lambda: json.dumps(run_document(outline.run, store.blobs, outline.blame)) + "\n",
+        "json": lambda: masked_json(run_document(outline.run, store.blobs, outline.blame)) + "\n",
         "xml": lambda: junit(outline),
         "md": lambda: markdown(outline),
     }
@@ -71,4 +72,6 @@ def write_reports(
     for kind, render in formats.items():
         with replacing(paths[kind]) as draft:
             draft.write_text(render(), "utf-8", "replace")
+    for outdated in partial_reports(folder, stem, outline.run):
+        outdated.unlink(missing_ok=True)
     return paths

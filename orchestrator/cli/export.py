@@ -17,7 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where to put the files")
     add_cell(parser)
     parser.add_argument("--step", metavar="NAME", help="only this step's outputs")
-    parser.add_argument("--force", action="store_true", help="replace files that are there with other content")
+    parser.add_argument(
+        "--force", action="store_true", help="export a cell that did not pass, and replace other content"
+    )
     add_json(parser)
 
 

@@ -1,7 +1,6 @@
 """Options and output that several commands share."""
 
 import argparse
-import json
 import os
 import sys
 import unicodedata
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 from orchestrator.core.errors import InputError
 from orchestrator.core.text import command, printable
 from orchestrator.core.units import parse_duration
+from orchestrator.core.urls import masked_json
 
 if TYPE_CHECKING:
     from orchestrator.api.history import CellQuery
@@ -23,7 +23,7 @@ def say(message: str) -> None:
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
+    print(masked_json(document, indent=2 if sys.stdout.isatty() else None))
 
 
 def positive(text: str) -> int:

@@ -29,6 +29,7 @@ def present(
     blamed: "Sequence[Blame] | None" = None,
     more: Mapping[str, object] | None = None,
     shard: "ChosenShard | None" = None,
+    partial: bool = False,
 ) -> None:
     from orchestrator.api.history import open_store
     from orchestrator.api.reports import default_folder, outline_of, write_reports
@@ -42,7 +43,7 @@ def present(
         outline = outline_of(store, run, blamed)
         try:
             if shard or not options.no_reports:
-                paths = write_reports(store, outline, part=shard.part(run) if shard else None)
+                paths = write_reports(store, outline, part=shard.part(run) if shard else None, partial=partial)
         except OSError as error:
             problem = f"cannot write to {default_folder()}: {error.strerror}; set MATRIX_REPORTS to another folder"
             if shard:

@@ -88,7 +88,7 @@ def execute(options: argparse.Namespace) -> int:
         arguments["selection"] = replace(arguments["selection"], cells=part.cells)
     with progress_for(new_console(sys.stderr)) as progress, stop_on_signals() as stop:
         result = run(**arguments, listener=progress, stop=stop)
-    present(result, options, shard=part)
+    present(result, options, shard=part, partial=bool(options.only or options.failed))
     return result.exit_code or 0
 
 

@@ -1,5 +1,6 @@
 """Passwords in URLs, which no log, message or report may show."""
 
+import json
 import re
 from typing import Any
 
@@ -21,3 +22,9 @@ def mask_passwords_in(data: Any) -> Any:
     if isinstance(data, list | tuple):
         return [mask_passwords_in(item) for item in data]
     return mask_passwords(data) if isinstance(data, str) else data
+
+
+def masked_json(data: object, **options: Any) -> str:
+    """Most documents hold no password, and are spared the copy."""
+    text = json.dumps(data, **options)
+    return json.dumps(mask_passwords_in(data), **options) if mask_passwords(text) != text else text

@@ -10,6 +10,7 @@ from orchestrator.core.errors import InfrastructureError
 from orchestrator.core.results import CellResult, File, Finding, RunResult, StepResult
 from orchestrator.core.status import Status
 from orchestrator.core.text import label
+from orchestrator.core.urls import mask_passwords_in
 from orchestrator.spec.policy import Policy
 from orchestrator.steps.contract import DEVICE_FILE
 from orchestrator.store.blobs import Blobs
@@ -93,7 +94,8 @@ class SmokeTest:
     def _recipe(self) -> tuple[object, ...]:
         """Without time-outs and resources, which the user may have to raise."""
         command, image = self.step.result.command, self.step.result.image
-        what = command and (command.script, command.env, command.uses, command.options)
+        # A shard's record has passwords masked, and a new password makes no other test.
+        what = command and mask_passwords_in([command.script, command.env, command.uses, command.options])
         return self.cell.id, self.step.name, what, image and image.name
 
 

@@ -12,6 +12,7 @@ from orchestrator.plan.forecast import Forecast, Outlook
 from orchestrator.plan.shards import Shard
 from orchestrator.report import VERSION
 from orchestrator.report.blame import blame_document
+from orchestrator.report.file_lists import SharedLists
 from orchestrator.report.outline import split_axes
 from orchestrator.store.blobs import Blobs
 
@@ -39,22 +40,24 @@ def run_heading(run: RunResult) -> Json:
 
 def run_document(run: RunResult, blobs: Blobs, blamed: Sequence[Blame] | None = None) -> Json:
     reproduce = reproducer(run)
-    cells = [_cell(cell, reproduce(cell), blobs) for cell in run.cells]
+    shared = SharedLists(step.result for cell in run.cells for step in cell.steps)
+    cells = [_cell(cell, reproduce(cell), blobs, shared) for cell in run.cells]
     return {
         "version": VERSION,
         **run_heading(run),
         "cells": cells,
+        "file_lists": [_stored(files, blobs) for files in shared.lists],
         "blame": blame_document(blame(run.cells) if blamed is None else blamed),
     }
 
 
 def build_record(run: RunResult, cell: CellResult) -> Json:
     """Travels with exported files, so it holds no path of the store."""
-    described = _cell(cell, reproducer(run)(cell), None)
+    described = _cell(cell, reproducer(run)(cell), None, SharedLists([]))
     return {"version": VERSION, "matrix_version": __version__, **run_heading(run), "cell": described}
 
 
-def _cell(cell: CellResult, reproduce: str, blobs: Blobs | None) -> Json:
+def _cell(cell: CellResult, reproduce: str, blobs: Blobs | None, shared: SharedLists) -> Json:
     return {
         "id": cell.id,
         "matrix": cell.matrix,
@@ -65,15 +68,17 @@ def _cell(cell: CellResult, reproduce: str, blobs: Blobs | None) -> Json:
         "flaky": cell.flaky,
         "reason": cell.reason,
         "reproduce": reproduce,
-        "steps": [_step(step, blobs) for step in cell.steps],
+        "steps": [_step(step, blobs, shared) for step in cell.steps],
     }
 
 
-def _step(step: StepResult, blobs: Blobs | None) -> Json:
-    def described(file: File) -> Json:
-        return vars(file) | ({"file": str(blobs.path(file.sha256))} if blobs else {})
+def _stored(files: Sequence[File], blobs: Blobs | None) -> list[Json]:
+    return [vars(file) | ({"file": str(blobs.path(file.sha256))} if blobs else {}) for file in files]
 
+
+def _step(step: StepResult, blobs: Blobs | None, shared: SharedLists) -> Json:
     result = step.result
+    inputs, outputs = shared.place_of(result.inputs), shared.place_of(result.outputs)
     return {
         "name": step.name,
         "job": step.job,
@@ -93,8 +98,10 @@ def _step(step: StepResult, blobs: Blobs | None) -> Json:
         "toolchain": result.toolchain,
         "command": result.command and asdict(result.command),
         "log": str(blobs.path(result.log.sha256)) if blobs and result.log else None,
-        "inputs": [vars(file) for file in result.inputs],
-        "outputs": [described(file) for file in result.outputs],
+        "inputs": _stored(result.inputs, None) if inputs is None else None,
+        "outputs": _stored(result.outputs, blobs) if outputs is None else None,
+        "inputs_list": inputs,
+        "outputs_list": outputs,
     }
 
 

@@ -14,11 +14,12 @@ from pydantic import TypeAdapter
 from orchestrator.core.errors import InputError, Problem
 from orchestrator.core.hashing import CHUNK
 from orchestrator.core.results import CellResult, File, RunResult, is_safe
+from orchestrator.core.urls import masked_json
 from orchestrator.store.blobs import Blobs
 
 FORMAT = 1
 MAX_RECORD = 512 << 20
-_RECORD = "shard.json"
+RECORD = "shard.json"
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def _files(part: Part) -> dict[str, File]:
 def write_bundle(path: Path, part: Part, blobs: Blobs) -> None:
     record = {"version": FORMAT, **TypeAdapter(Part).dump_python(part, exclude_defaults=True)}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
-        bundle.writestr(_RECORD, json.dumps(record))
+        bundle.writestr(RECORD, masked_json(record))
         for name, file in _files(part).items():
             with bundle.open(name, "w", force_zip64=True) as member:
                 member.writelines(blobs.read(file))
@@ -60,9 +61,9 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 
 def read_bundle(path: Path) -> Part:
     with _opened(path) as bundle:
-        if bundle.getinfo(_RECORD).file_size > MAX_RECORD:
+        if bundle.getinfo(RECORD).file_size > MAX_RECORD:
             raise ValueError
-        record = json.loads(bundle.read(_RECORD))
+        record = json.loads(bundle.read(RECORD))
         if record["version"] > FORMAT:
             raise InputError(Problem("a newer matrix wrote this; upgrade this one", str(path)))
         part = TypeAdapter(Part).validate_python(record)

@@ -42,8 +42,32 @@ def test_nothing_is_overwritten_unasked(built):
     assert Path("dist/lib/x.so").read_text() == "12b\n"
 
 
-def test_a_cell_that_did_not_pass_says_so(built):
-    assert "did not pass (failed, unknown)" in built.cli("export", "dist", "gcc=9", "config=a").err
+@pytest.mark.parametrize(
+    ("rest", "status"),
+    [
+        ("steps: [BUILD, {name: t, run: exit 1}]", "failed, unknown"),
+        ("steps: [BUILD, {name: t, run: 'true', requires: phone}]", "skipped"),
+        ("steps: [BUILD, {name: t, run: sleep 9, timeout: 0.1s}]", "error, infra.timeout"),
+        ("steps: [BUILD]\nexpect: [{when: {a: 1}, signature: crash.signal}]", "unexpected-pass"),
+        (
+            "steps: [BUILD, {name: t, run: kill -ABRT $$}]\nexpect: [{when: {a: 1}, signature: crash.signal}]",
+            "expected-",
+        ),
+    ],
+)
+def test_a_cell_that_did_not_pass_needs_force(project, rest, status):
+    project.run("axes: {a: [1]}\n" + rest.replace("BUILD", "{name: b, run: touch app, outputs: app}"))
+    for options in ([], ["--step", "b"]):
+        result = project.cli("export", "dist", *options)
+        assert (result.code, f"did not pass ({status}" in result.err, os.path.exists("dist")) == (2, True, False)
+    result = project.cli("export", "dist", "--force")
+    assert (result.code, "did not pass" in result.err, os.path.exists("dist/app")) == (0, True, True)
+
+
+def test_a_file_under_the_records_name_is_not_replaced(built):
+    built.cli("export", "dist", "gcc=12", "config=a")
+    mine = built.write("dist/build-record.json", "{}")
+    assert (built.cli("export", "dist", "gcc=12", "config=a").code, mine.read_text()) == (2, "{}")
 
 
 def test_damage_that_keeps_size_and_date_is_still_caught(built):

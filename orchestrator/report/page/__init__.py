@@ -3,10 +3,10 @@
 import base64
 import hashlib
 import html
-import json
 from importlib.resources import files
 
 from orchestrator.core.text import printable
+from orchestrator.core.urls import masked_json
 from orchestrator.report.outline import Outline
 from orchestrator.report.page.data import page_data
 from orchestrator.store.blobs import Blobs
@@ -28,5 +28,5 @@ def page(outline: Outline, blobs: Blobs) -> str:
         policy=f"default-src 'none'; img-src data:; style-src {allowed(style)}; script-src {allowed(script)}",
         style=style,
         script=script,
-        data=json.dumps(page_data(outline, blobs), separators=(",", ":")).replace("<", "\\u003c"),
+        data=masked_json(page_data(outline, blobs), separators=(",", ":")).replace("<", "\\u003c"),
     )
