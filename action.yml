@@ -73,7 +73,7 @@ runs:
         SHARD: ${{ inputs.shard }}
       run: |
         words=$(xargs printf '%s\n' <<<"$ARGS")
-        options=(--portable-cache)
+        options=()
         while IFS= read -r word; do [ -z "$word" ] || options+=("$word"); done <<<"$words"
         exec matrix run "${options[@]}" ${SHARD:+"--shard=$SHARD"} -- "$FILE"
 

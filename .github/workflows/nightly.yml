@@ -45,7 +45,8 @@ jobs:
       - uses: ./
         with:
           file: ${{ env.FILE }}
-          args: ${{ env.CELLS }}
+          # Runners keep no images. Without this, each night's new image would rebuild everything.
+          args: ${{ env.CELLS }} --portable-cache
           shard: ${{ matrix.shard }}
 
   merge:

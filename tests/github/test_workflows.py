@@ -73,6 +73,19 @@ def test_the_nightly_merges_failures_and_keeps_its_cache_though_images_are_rebui
         assert engine.remove_image(cell["steps"][0]["image"]["name"])
 
 
+def test_the_action_reuses_nothing_from_an_image_that_was_built_again(github, builder, engine, tmp_path):
+    builder.write("image/Dockerfile", f"FROM {BASE}\nRUN echo {tmp_path} $(date +%N) >/made\n")
+    builder.matrix("steps: [{name: s, image: {build: image}, network: false, run: cat /made}]")
+    workflow = builder.write(
+        "w.yml", "env: {}\njobs: {a: {steps: [{uses: actions/checkout@v4}, {uses: ./, with: {file: m.yaml}}]}}"
+    )
+    for _ in range(2):
+        assert github.run(workflow) == {"a": "success"}, github.log
+        assert "and 0 reused" in github.summaries[-1]
+        report = max(github.artifacts.rglob("matrix-m.json"), key=lambda path: path.stat().st_mtime)
+        assert engine.remove_image(read(report)["cells"][0]["steps"][0]["image"]["name"])
+
+
 @pytest.mark.parametrize("name", ["nightly.yml", "release.yml"])
 def test_the_shipped_workflows_select_cells(project, name):
     env = read(WORKFLOWS / name)["env"]
