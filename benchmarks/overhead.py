@@ -72,8 +72,11 @@ def docker_run() -> str:
 
 
 def cached() -> None:
-    run(1000, home="cached"), run(1, home="one")
-    compare("1,000 cached cells", 4, lambda: run(1000, home="cached")[0], lambda: run(1, home="one")[0], "one cell")
+    def again(cells: int) -> float:
+        return run(cells, "cache: true", home=f"cached-{cells}")[0]
+
+    again(1000), again(1)
+    compare("1,000 cached cells", 4, lambda: again(1000), lambda: again(1), "one cell")
 
 
 def scale() -> None:

@@ -21,6 +21,10 @@ profiles:
 
 capabilities:
   amd-gpu: this machine has no AMD GPU
+  gfx90a: this machine's GPU is of another kind
+  gfx942: this machine's GPU is of another kind
+  gfx1100: this machine's GPU is of another kind
+  gfx1201: this machine's GPU is of another kind
 
 x-image: &image
   build: ../containers/migraphx
@@ -123,6 +127,7 @@ capabilities:
 x-builder: &builder
   image: &rocm {build: ../containers/migraphx, file: source.Dockerfile, args: {ROCM: "${{ rocm }}"}}
   requires: [rocm-source, x86_64]
+  cache: true # rbuild fetches dependencies, at the commits that the release pins
 
 steps:
   - name: build

@@ -8,6 +8,7 @@ axes:
 steps:
   - name: build
     image: &builder {build: ../containers/minimal}
+    network: false # so that the next run can reuse its result
     inputs: [hello.c]
     run: gcc -std=${{ std }} -${{ opt }} hello.c -o hello
     outputs: [hello]
@@ -15,6 +16,7 @@ steps:
 
   - name: smoke
     image: *builder
+    network: false
     run: ./hello | grep 'hello 3'
     timeout: 1m
 

@@ -176,6 +176,7 @@ capabilities:
   android-sdk-licence: >-
     these builds take hours and use Google's Android SDK and NDK. Read https://developer.android.com/studio/terms,
     and if you accept them, run again with --capability android-sdk-licence
+  android: attach a device, or install the Android SDK's emulator
 
 steps:
   - name: reference
@@ -212,6 +213,7 @@ steps:
         sha256: 7ec965280a073311c339e571cd5de778b9975026cfcbe79f2b1cdcb1e15317ee
         to: sdk.zip
     caches: [bazel]
+    cache: true # it has a network, but Bazel checks what it fetches against the source's checksums
     run: >-
       build-aar models --source tensorflow.tar.gz --bazel bazel --ndk ndk.zip --sdk sdk.zip --accept-licence
       --ndk-api=${{ ndk_api }} --config=${{ config }} --abis=${{ abis }} --api=${{ java_api }}

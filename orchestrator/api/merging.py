@@ -8,8 +8,8 @@ from pathlib import Path
 
 from orchestrator.api.reports import BUNDLES
 from orchestrator.core.errors import InputError, Problem
-from orchestrator.core.results import CellResult, RunResult, StepResult
-from orchestrator.core.status import Status, exit_code
+from orchestrator.core.results import CellResult, RunResult, StepResult, exit_code_of
+from orchestrator.core.status import Status
 from orchestrator.execute.failures import of_fact
 from orchestrator.store.bundles import Part, read_bundle, unpack_bundle
 from orchestrator.store.runs import new_run_id
@@ -36,7 +36,7 @@ def merge(paths: Sequence[Path | str], *, strict: bool = False, home: Path | Non
         directory=os.getcwd(),
         started=min(item.started for item in runs),
         finished=max(item.finished or item.started for item in runs),
-        exit_code=int(exit_code((cell.status for cell in whole), strict=strict)),
+        exit_code=int(exit_code_of(whole, strict=strict)),
         cells=whole,
     )
     with Store(home or default_home()) as store, store.working(run.id):

@@ -14,12 +14,13 @@ from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.errors import InputError
 from orchestrator.core.events import Event, Listener, Notice, RunStarted, ignore
 from orchestrator.core.hashing import digest
-from orchestrator.core.results import CellResult, RunResult
-from orchestrator.core.status import ExitCode, Status, exit_code
+from orchestrator.core.results import CellResult, RunResult, exit_code_of
+from orchestrator.core.status import ExitCode, Status
 from orchestrator.core.units import count
 from orchestrator.diagnose.blame import Blame, blame, condition
 from orchestrator.diagnose.evidence import axes_of
 from orchestrator.diagnose.probes import Prober
+from orchestrator.execute.continuation import Continuation, noting_breaks, unbroken_runs
 from orchestrator.plan.cells import MAX_CELLS, Cell, select_cells
 from orchestrator.plan.selection import Selection, product_size
 from orchestrator.spec.loader import Source, load
@@ -64,23 +65,27 @@ def narrow(
         name: Prober([cell.axes for cell in cells], [cell.requirements for cell in cells])
         for name, cells in possible.items()
     }
-    search = digest(os.path.realpath(file), use_cache)
+    search, stop = digest(os.path.realpath(file), use_cache), stop or Cancellation()
+    with Store(home or default_home()) as store:
+        unbroken = unbroken_runs(store, search, use_cache=use_cache)
 
     def run_round(chosen: Selection) -> RunResult:
         """No failure is repeated until the search has come to its end, however often it is started."""
-        with Store(home or default_home()) as store:
+        with Store(home or default_home()) as store, noting_breaks(store, search, unbroken, stop):
             earlier = store.rounds.get(search) or []
 
             def listen(event: Event) -> None:
                 if isinstance(event, RunStarted):
                     store.rounds.set(search, [*earlier, event.run.id])
+                    unbroken.append(event.run.id)
+                    store.unbroken.set(search, unbroken)
                 listener(event)
 
             return run_here(
                 chosen,
                 listener=listen,
                 stop=stop,
-                keep=earlier,
+                keep=Continuation(earlier, tuple(unbroken)),
                 cluster=cluster,
                 shared_cache=shared_cache,
                 portable=portable,
@@ -103,7 +108,7 @@ def narrow(
     order = {cell.id: at for at, cell in enumerate(cell for cells in possible.values() for cell in cells)}
     cells = sorted((cell for item in rounds for cell in item.cells), key=lambda cell: order.get(cell.id, 0))
     interrupted = rounds[-1].exit_code == ExitCode.INTERRUPTED
-    code = ExitCode.INTERRUPTED if interrupted else exit_code((cell.status for cell in cells), strict=strict)
+    code = ExitCode.INTERRUPTED if interrupted else exit_code_of(cells, strict=strict)
     whole = replace(rounds[0], cells=tuple(cells), finished=rounds[-1].finished, exit_code=int(code))
     decided = {
         failures: [possible[name][at] for at in places]
@@ -119,6 +124,8 @@ def narrow(
             whole.id, [vars(item) | {"nearest_pass": item.nearest_pass and item.nearest_pass.id} for item in found]
         )
         store.runs.merge(whole, [item.id for item in rounds])
+        if stop.terminated:
+            store.unbroken.set(search, [*unbroken, whole.id])  # The other rounds' records are gone.
         if not wanted and not interrupted:
             store.rounds.remove(search)
     best = list(filter(None, map(_newest_passing, done.values())))

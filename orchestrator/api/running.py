@@ -11,9 +11,10 @@ from orchestrator.api.loading import EVERYTHING, existing_or_empty, graph_of, ne
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.events import Event, Listener, Notice, RunStarted, ignore
 from orchestrator.core.hashing import digest
-from orchestrator.core.results import JobResult, RunResult
+from orchestrator.core.results import JobResult, RunResult, exit_code_of
 from orchestrator.core.settings import lease_seconds, patience
-from orchestrator.core.status import ExitCode, Status, exit_code
+from orchestrator.core.status import ExitCode, Status
+from orchestrator.execute.continuation import Continuation, continuation_of, noting_breaks
 from orchestrator.execute.forecast import forecast
 from orchestrator.execute.materials import Materials
 from orchestrator.execute.reuse import Reuse
@@ -49,8 +50,8 @@ def plan(
     if any(job.image for job in graph.users):
         worker.use(answering_engine())
     with existing_or_empty(home) as store:
-        resumed = store.runs.unfinished(_request(file, graph, use_cache))
-        found = forecast(graph, materials, worker, store, Reuse(store, graph, enabled=use_cache, resumed=resumed))
+        continued = continuation_of(store, _request(file, graph, use_cache), use_cache=use_cache)
+        found = forecast(graph, materials, worker, store, Reuse(store, graph, enabled=use_cache, continued=continued))
         return replace(found, savings=savings(graph, selection, Timings(store).expected))
 
 
@@ -66,7 +67,7 @@ def run(
     home: Path | None = None,
     listener: Listener = ignore,
     stop: Cancellation | None = None,
-    keep: Collection[str] = (),
+    keep: Continuation | None = None,
     reuse_failures: bool = True,
     cluster: Cluster | None = None,
     shared_cache: str | None = None,
@@ -74,7 +75,7 @@ def run(
 ) -> RunResult:
     """Runs the selected cells. `set_up` allows installing and starting Docker; `stop` interrupts.
 
-    Even the failures of the runs in `keep` are not repeated. Without `reuse_failures`, even the expected ones are.
+    `keep` has the earlier rounds of a search. Without `reuse_failures`, even the expected failures are repeated.
     With `portable`, a built image counts by its recipe, not by its id.
     """
 
@@ -100,13 +101,17 @@ def run(
         materials = Materials(graph.users, Path(file).parent, Inputs(never_inputs(store.home), store.blobs))
         work = Work(result.id, graph, store, materials, frozenset(store.runs.ended(request)), capabilities, jobs, stop)
         site: Site = ManyMachines(work, *remote) if remote else ThisMachine(work, Setup(set_up, say))
-        if resumed := store.runs.unfinished(request):
-            say(f"continuing the unfinished run {resumed[0]}")
+        continued = continuation_of(store, request, use_cache=use_cache)
+        if continued.runs:
+            say(f"continuing the unfinished run {continued.runs[0]}")
+        if keep:
+            continued = Continuation([*continued.runs, *keep.runs], [*keep.unbroken, *continued.unbroken])
         reuse = Reuse(
             store,
             graph,
             enabled=use_cache,
-            resumed=[*resumed, *keep],
+            continued=continued,
+            run=result.id,
             failures=reuse_failures,
             shared=shared,
             portable=portable,
@@ -117,9 +122,10 @@ def run(
             journal(event)
             listener(event)
 
-        emit(RunStarted(result, len(graph.users)))
-        cells = site.execute(reuse, emit)
-        code = ExitCode.INTERRUPTED if stop.requested else exit_code((cell.status for cell in cells), strict=strict)
+        with noting_breaks(store, request, [*continued.unbroken, result.id], stop):
+            emit(RunStarted(result, len(graph.users)))
+            cells = site.execute(reuse, emit)
+        code = ExitCode.INTERRUPTED if stop.requested else exit_code_of(cells, strict=strict)
         return replace(result, cells=cells, exit_code=int(code), finished=journal.finish(code))
 
 

@@ -14,7 +14,7 @@ from orchestrator.cli.presenting import add_reporting, present
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     help_text = "the zip files that 'run --shard' wrote, or folders to look in"
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help=help_text)
-    parser.add_argument("--strict", action="store_true", help="exit with 3 if any cell was skipped")
+    parser.add_argument("--strict", action="store_true", help="exit with 3 even for a skip that the file allows")
     add_reporting(parser)
 
 

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def add_running(parser: argparse.ArgumentParser) -> None:
     add_selection(parser)
     add_jobs(parser)
-    parser.add_argument("--strict", action="store_true", help="exit with 3 if any cell was skipped")
+    parser.add_argument("--strict", action="store_true", help="exit with 3 even for a skip that the file allows")
     help_text = "reuse results across builds of an image from one recipe, for machines that keep no images"
     parser.add_argument("--portable-cache", action="store_true", help=help_text)
     add_reporting(parser)

@@ -17,7 +17,7 @@ def stop_on_signals() -> Iterator[Cancellation]:
         if len(received) >= 5:
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
-        stop.cancel()
+        (stop.cancel if number == signal.SIGINT else stop.terminate)()
 
     # A hang-up that nohup has silenced stays silent.
     numbers = [signal.SIGINT, signal.SIGTERM] + [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)

@@ -18,6 +18,12 @@ class Cancellation:
         self._event = threading.Event()
         self._callbacks: list[Callable[[], object]] = []
         self.requested = False
+        self.terminated = False
+        """Whether the system asked for it, and not a user."""
+
+    def terminate(self) -> None:
+        self.terminated |= not self.requested
+        self.cancel()
 
     def cancel(self) -> None:
         if self.requested:

@@ -1,10 +1,10 @@
 """What a run produced. The store keeps these as JSON, so a new field needs a default."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from orchestrator.core.status import Status
+from orchestrator.core.status import ExitCode, Status, exit_code
 
 
 @dataclass(frozen=True)
@@ -120,6 +120,10 @@ class JobResult:
     """Why each attempt before the last one failed."""
     worker: str | None = None
     """Where it ran, in a cluster."""
+    runs_again: bool = False
+    """Whether it could see more than its key does, and would be reused if its step said `cache: true`."""
+    excused: bool = False
+    """Whether it was skipped only for capabilities that the file lists."""
 
     @property
     def flaky(self) -> bool:
@@ -166,6 +170,11 @@ class CellResult:
         return any(step.result.flaky for step in self.steps)
 
     @property
+    def has_unexcused_skip(self) -> bool:
+        skipped = [step.result for step in self.steps if step.result.status is Status.SKIPPED]
+        return not all(result.excused for result in skipped) if skipped else self.status is Status.SKIPPED
+
+    @property
     def finding(self) -> Finding | None:
         step = self.failing_step
         return step.result.finding if step else None
@@ -173,6 +182,13 @@ class CellResult:
     @property
     def signature(self) -> str | None:
         return self.finding.signature if self.finding else None
+
+
+def exit_code_of(cells: Sequence[CellResult], *, strict: bool = False) -> ExitCode:
+    """Of a run that was not interrupted. A skipped step counts in a cell whose status doesn't show it, too."""
+    skips = [step.result.status for cell in cells for step in cell.steps if step.result.status is Status.SKIPPED]
+    strict = strict or any(cell.has_unexcused_skip for cell in cells)
+    return exit_code([*(cell.status for cell in cells), *skips], strict=strict)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import time
 import traceback
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
@@ -31,6 +32,7 @@ def run_built_in(
     cancellation: Cancellation,
     resources: Resources,
     shell: Shell,
+    may_lack: Collection[str],
 ) -> JobResult:
     step, started = BUILT_IN[str(launch.command.uses)], time.time()
     with local.directory(launch) as folder, image as root:
@@ -38,19 +40,19 @@ def run_built_in(
             (folder / name).unlink(missing_ok=True)
         given = (launch.timeout, cancellation, resources, shell)
         context = Context(folder, launch.command.options, root, log.say, log.write, log.path, book, *given)
-        result = _outcome(step, context, book)
+        result = replace(_outcome(step, context, book, may_lack), runs_again=context.saw_machine.is_set())
         outputs = local.harvest(folder, [OutputRecipe(name, optional=True) for name in step.outputs]).files.values()
     seconds = time.time() - started
     return replace(result, toolchain={"matrix": __version__}, outputs=tuple(outputs), started=started, seconds=seconds)
 
 
-def _outcome(step: BuiltIn, context: Context, book: Rulebook) -> JobResult:
+def _outcome(step: BuiltIn, context: Context, book: Rulebook, may_lack: Collection[str]) -> JobResult:
     try:
         if not isinstance(finding := step.run(context), Finding | None):
             raise TypeError(f"a step returns a Finding, or None for a pass, and not {finding!r}")
     except UnavailableError as error:
         context.say(reason := context.relative(error))
-        return JobResult(Status.SKIPPED, reason)
+        return JobResult(Status.SKIPPED, reason, excused=error.capability in may_lack)
     except (InputError, FailedError, InfrastructureError) as error:
         context.say(evidence := context.relative(error))
         signature = "step.bad-input" if isinstance(error, InputError) else error.signature

@@ -34,8 +34,8 @@ class Dispatcher(Requests):
 
     def dispatch(self, request: Request) -> None:
         job = request.job
-        if reason := self._worker.reason_to_skip(job, self.results):
-            self._finish(request, JobResult(Status.SKIPPED, reason))
+        if skip := self._worker.skip(job, self.results):
+            self._finish(request, skip)
             return
         supplies = self._supplies.gather(job, partial(self.dispatch, request))
         if isinstance(supplies, JobResult):
@@ -50,7 +50,9 @@ class Dispatcher(Requests):
                 request, identity, lambda: reuse.kept(job, identity) or reuse.use(job, keys.exact, known)
             ):
                 keys = keys if is_reusable(job) else replace(keys, kept=identity)
-                self._submit(Assignment(job, files, image, identity), identity, keys, passed_over=author)
+                self._submit(
+                    Assignment(job, files, image, reuse.attempt_name(job, identity)), identity, keys, passed_over=author
+                )
 
     def _submit(self, assignment: Assignment, identity: str, keys: Keys, passed_over: str | None) -> None:
         job, orphans = assignment.job, self._worker.orphans
@@ -61,7 +63,7 @@ class Dispatcher(Requests):
             Demand(self._worker.pool(job), job.command.cpus, job.command.memory, group_of(job)),
             partial(self._work, assignment, keys, passed_over),
             partial(self._conclude, identity),
-            FIRST if orphans and identity in orphans.waiting else priority(job, expected),
+            FIRST if orphans and assignment.identity in orphans.waiting else priority(job, expected),
             expected,
             wanted=partial(self._wanted, identity),
             dropped=partial(self._conclude, identity, JobResult(Status.CANCELLED)),
@@ -73,6 +75,8 @@ class Dispatcher(Requests):
     ) -> JobResult:
         if passed_over:  # That run's result must not come back, whatever becomes of this one.
             self._store.cache.forget(keys.exact, passed_over)
+        if keys.kept:
+            self._reuse.pass_over(assignment.job, keys)
         if found := self._reuse.from_team(assignment.job, keys, self.results, cancellation):
             return found
         return self._commit(assignment.job, keys, self._runner.run(assignment, log, cancellation), cancellation)

@@ -4,6 +4,7 @@ from functools import cache
 
 from orchestrator.core.results import Image, JobResult
 from orchestrator.core.status import Status
+from orchestrator.execute.keys import identity_of, sees_past_its_key
 from orchestrator.execute.materials import Materials
 from orchestrator.execute.reuse import Reuse
 from orchestrator.execute.timings import Timings
@@ -25,7 +26,8 @@ def forecast(graph: Graph, materials: Materials, worker: Worker, store: Store, r
         files = [file for item in job.downloads if (file := downloads.stored(item, store))]
         if (job.image and not image) or len(files) < len(job.downloads) or not set(job.upstream) <= known.keys():
             return None
-        return reuse.lookup(job, reuse.key(job, materials.directory(job, files, known), image), known)
+        key = reuse.key(job, materials.directory(job, files, known), image)
+        return reuse.kept(job, identity_of(job, key)) or reuse.lookup(job, key, known)
 
     known: dict[Job, JobResult] = {}
     outlooks: dict[Job, JobForecast] = {}
@@ -33,16 +35,16 @@ def forecast(graph: Graph, materials: Materials, worker: Worker, store: Store, r
     for chain in graph.chains:
         for step, job in zip(chain.steps, chain.jobs, strict=True):
             if job not in outlooks:
-                if reason := worker.reason_to_skip(job, known):
-                    known[job] = JobResult(Status.SKIPPED, reason)
-                    outlooks[job] = JobForecast(Outlook.SKIPPED, reason)
+                if skip := worker.skip(job, known):
+                    known[job] = skip
+                    outlooks[job] = JobForecast(Outlook.SKIPPED, skip.reason)
                 elif result := stored(job):
                     known[job] = result
                     outlooks[job] = JobForecast(Outlook.CACHED)
                 else:
                     cpus = worker.pools[worker.pool(job)].cpus
                     share = min(job.command.cpus or 1, cpus) / cpus
-                    outlooks[job] = JobForecast(Outlook.RUN, seconds=timings.expected(job), share=share)
+                    outlooks[job] = JobForecast(Outlook.RUN, None, timings.expected(job), share, sees_past_its_key(job))
             if job in known and known[job].status is Status.FAILED and not step.continue_:
                 break
     return Forecast(graph, {job: outlooks.get(job, JobForecast(Outlook.NOT_REACHED)) for job in graph.users})

@@ -33,7 +33,21 @@ class Keys:
 
 
 def is_reusable(job: Job) -> bool:
-    return job.cacheable and not (job.command.uses and BUILT_IN[job.command.uses].version is None)
+    """Whether a later run may take its result."""
+    return not _always_runs(job) and not sees_past_its_key(job)
+
+
+def sees_past_its_key(job: Job) -> bool:
+    """A local process or a network may show it a change, and its step doesn't say that this is of no account."""
+    is_cut_off = job.command.uses or (job.image and not job.command.network)
+    return job.step.cache is None and not is_cut_off and not _always_runs(job)
+
+
+def _always_runs(job: Job) -> bool:
+    """By its step's own word, or because it has a device or a secret."""
+    if job.command.uses and BUILT_IN[job.command.uses].version is None:
+        return True
+    return bool(job.command.secrets) if job.step.cache is None else not job.step.cache
 
 
 def step_version(uses: str | None, has_image: bool) -> str | None:
@@ -65,4 +79,5 @@ def keys_of(job: Job, files: Sequence[File], place: Place) -> Keys:
 
 def identity_of(job: Job, key: str) -> str:
     """Equal for two jobs if one run can stand for both."""
-    return digest(key, job.step.timeout, job.step.retries, None if is_reusable(job) else job.key)
+    kind = job.key if _always_runs(job) else "this run" if sees_past_its_key(job) else None
+    return digest(key, job.step.timeout, job.step.retries, kind)

@@ -1,13 +1,16 @@
 """Decides whether a stored result may stand in for running a job, and stores the new ones."""
 
-from collections.abc import Collection, Mapping, Sequence
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
 from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.hashing import digest
 from orchestrator.core.results import File, Image, JobResult
 from orchestrator.core.status import Status
 from orchestrator.diagnose.scan import Rulebook, diagnose
+from orchestrator.execute.continuation import FRESH_SECONDS, Continuation
 from orchestrator.execute.failures import book_of
 from orchestrator.execute.keys import Keys, Place, is_reusable, keys_of, step_version
 from orchestrator.plan.graph import Graph
@@ -28,20 +31,19 @@ class Reuse:
         graph: Graph,
         *,
         enabled: bool,
-        resumed: Collection[str],
+        continued: Continuation,
+        run: str = "",
         failures: bool = True,
         shared: SharedCache | None = None,
         portable: bool = False,
     ) -> None:
-        """Whatever the `resumed` runs committed is kept, failures included, so that nothing is repeated.
-
-        Without `failures`, even the expected ones run again.
-        """
+        """Without `failures`, even the expected ones run again."""
         self._failures = failures
         self._store = store
         self._graph = graph
         self._enabled = enabled
-        self._resumed = resumed
+        self._resumed = {*continued.runs, *continued.unbroken}
+        self._unbroken = [*continued.unbroken, run]
         self._shared = shared
         self._portable = portable
         self._fingerprint = cache(machine.fingerprint)
@@ -55,9 +57,13 @@ class Reuse:
     def key(self, job: Job, files: Sequence[File], image: Image | None) -> str:
         return self.keys(job, files, image).exact
 
+    def attempt_name(self, job: Job, key: str) -> str:
+        """A run takes over a container or a worker's attempt by this name, so only if it would keep the result."""
+        return key if is_reusable(job) else digest(key, self._unbroken[0])
+
     def lookup(self, job: Job, key: str, known: Known) -> JobResult | None:
         entry = self._store.cache.get(key) if is_reusable(job) else None
-        if not entry or entry.result.seconds > (job.step.timeout or float("inf")):
+        if not entry or not _may_stand(job, entry.result) or entry.result.seconds > (job.step.timeout or float("inf")):
             return None
         result = self._by_current_rules(entry.result, book_of(job))
         reusable = entry.run in self._resumed or (
@@ -75,9 +81,14 @@ class Reuse:
         return None
 
     def kept(self, job: Job, key: str) -> JobResult | None:
-        entry = self._store.cache.get(key) if self._resumed else None
-        result = self._by_current_rules(entry.result, book_of(job)) if entry and entry.run in self._resumed else None
-        return replace(result, cached=True) if result and result.status is not Status.ERROR else None
+        """From the runs that this one continues."""
+        if not (entry := self._store.cache.get(key) if self._resumed else None):
+            return None
+        stands = entry.run in self._unbroken and time.time() - entry.used < FRESH_SECONDS
+        if not (stands or (_may_stand(job, entry.result) and entry.run in self._resumed)):
+            return None
+        result = self._by_current_rules(entry.result, book_of(job))
+        return replace(result, cached=True) if result.status is not Status.ERROR else None
 
     def from_team(self, job: Job, keys: Keys, known: Known, cancellation: Cancellation) -> JobResult | None:
         """It may take as long as a download."""
@@ -90,9 +101,9 @@ class Reuse:
             self._store.cache.forget(keys.exact, _SHARED)
         return None
 
-    def pass_over(self, keys: Keys) -> None:
+    def pass_over(self, job: Job, keys: Keys) -> None:
         """A result that was not good enough must not come back, whatever becomes of the new attempt."""
-        for key in filter(None, [keys.exact, keys.portable]):
+        for key in filter(None, [keys.exact, keys.portable, None if is_reusable(job) else keys.kept]):
             if author := self._store.cache.author(key):
                 self._store.cache.forget(key, author)
 
@@ -102,16 +113,17 @@ class Reuse:
             result = self._store.cache.commit(keys.exact, result, run)
             if keys.portable and keys.portable != keys.exact:
                 self._store.cache.put(keys.portable, result, run)
-        if keys.kept and (job.cacheable or not job.command.secrets):  # No key can tell that a secret has changed.
+        if keys.kept and (job.step.cache or not job.command.secrets):  # No key can tell that a secret has changed.
             self._store.cache.put(keys.kept, result, run)
         return result
 
     def share(self, job: Job, keys: Keys, result: JobResult, known: Known, cancellation: Cancellation) -> None:
-        if self._shared and keys.portable and is_reusable(job):
-            if self._is_expected(job, result, known):
-                self._shared.publish(keys.portable, result, self._store.blobs, cancellation)
-            else:
-                self._shared.withdraw(keys.portable, cancellation)
+        if not (self._shared and keys.portable):
+            return
+        if not self._is_expected(job, result, known):
+            self._shared.withdraw(keys.portable, cancellation)
+        elif is_reusable(job):
+            self._shared.publish(keys.portable, result, self._store.blobs, cancellation)
 
     def _is_expected(self, job: Job, result: JobResult, known: Known) -> bool:
         return result.status is Status.PASSED or not any(
@@ -130,3 +142,8 @@ class Reuse:
         finding = diagnose(self._store.blobs.path(result.log.sha256), result.exit_code or 0, book)
         status = Status.ERROR if finding.infrastructure else Status.FAILED
         return replace(result, status=status, finding=finding, rules=book.version)
+
+
+def _may_stand(job: Job, result: JobResult) -> bool:
+    """A built-in step only tells afterwards whether it has looked at this machine."""
+    return is_reusable(job) and not (result.runs_again and job.step.cache is None)

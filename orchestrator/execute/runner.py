@@ -14,6 +14,7 @@ from orchestrator.core.status import Status
 from orchestrator.diagnose.scan import Rulebook
 from orchestrator.execute import failures
 from orchestrator.execute.built_in import run_built_in
+from orchestrator.execute.keys import sees_past_its_key
 from orchestrator.execute.retries import after, with_retries
 from orchestrator.execute.toolchains import Toolchains
 from orchestrator.execute.worker import Worker
@@ -45,10 +46,12 @@ class Assignment:
         # The engine would keep an adoptable container's output, unmasked.
         identity = None if secrets or job.command.uses else self.identity
         launch = Launch(job.command, self.files, job.outputs, secrets, job.step.timeout, snapshot, identity=identity)
-        return Order(launch, self.image, job.versions)
+        return Order(launch, self.image, job.versions, frozenset(job.source.capabilities))
 
     def described(self, result: JobResult) -> JobResult:
-        return replace(result, command=self.job.command, image=self.image, inputs=self.files)
+        job = self.job
+        runs_again = sees_past_its_key(job) or (result.runs_again and job.step.cache is None)
+        return replace(result, command=job.command, image=self.image, inputs=self.files, runs_again=runs_again)
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class Order:
     launch: Launch
     image: Image | None
     versions: tuple[tuple[str, str], ...]
+    may_lack: frozenset[str]
+    """The capabilities that the file lists."""
     title: str = ""
 
 
@@ -109,7 +114,9 @@ class Runner:
         launch = order.launch
         if launch.command.uses:
             image, shell = self._files_of(order.image), self._shell(order.image, launch, log, cancellation)
-            result = run_built_in(launch, self._local, image, log, book, cancellation, self._resources, shell)
+            result = run_built_in(
+                launch, self._local, image, log, book, cancellation, self._resources, shell, order.may_lack
+            )
             return replace(result, log=log.store(self._store.blobs))
         runtime = self._runtime(order.image)
         versions = self._toolchains.of(runtime, order.image, dict(order.versions), launch.command.env, cancellation)

@@ -48,27 +48,35 @@ def need_of(job: Job) -> Need:
     return Need(tuple(required), bool(job.image), job.command.memory)
 
 
-def lacking_outputs(job: Job, known: Mapping[Job, JobResult]) -> str | None:
+def lacking_outputs(job: Job, known: Mapping[Job, JobResult]) -> JobResult | None:
     for earlier in job.upstream:
         lost = _WITHOUT_OUTPUTS.get(known[earlier].status) if earlier in known else None
         if lost and not all(output.optional for output in earlier.outputs):
-            return f"needs the outputs of '{earlier.step.name}', which {lost}"
+            reason = f"needs the outputs of '{earlier.step.name}', which {lost}"
+            return JobResult(Status.SKIPPED, reason, excused=known[earlier].excused)
     return None
 
 
-def lacking_secrets(job: Job) -> str | None:
+def lacking_secrets(job: Job) -> JobResult | None:
     unset = [name for name in job.command.secrets if not os.environ.get(name)]
-    return f"needs the secret {', '.join(unset)}, which is not set in the environment" if unset else None
+    reason = f"needs the secret {', '.join(unset)}, which is not set in the environment"
+    return JobResult(Status.SKIPPED, reason) if unset else None
 
 
-def lacking_capabilities(job: Job, missing: Sequence[str], where: str) -> str:
-    if advice := job.source.matrix.capabilities.get(missing[0]):
-        return f"requires {missing[0]}: {advice}"
-    return f"requires {', '.join(missing)}, which {where} (--capability {missing[0]} declares it)"
+def lacking_capabilities(job: Job, missing: Sequence[str], where: str) -> JobResult:
+    if "amd-gpu" in missing:  # Then its kind goes without saying.
+        missing = [name for name in missing if not name.startswith("gfx")]
+    listed = job.source.capabilities
+    if unlisted := [name for name in missing if name not in listed]:
+        reason = f"requires {', '.join(unlisted)}, which {where} (--capability {unlisted[0]} declares it)"
+    else:
+        reason = f"requires {missing[0]}: {listed[missing[0]]}".removesuffix(": ")
+    return JobResult(Status.SKIPPED, reason, excused=not unlisted)
 
 
-def lacking_memory(job: Job, memory: int) -> str:
-    return f"needs {format_size(job.command.memory or 0)} of memory, and there is {format_size(memory)}"
+def lacking_memory(job: Job, memory: int) -> JobResult:
+    reason = f"needs {format_size(job.command.memory or 0)} of memory, and there is {format_size(memory)}"
+    return JobResult(Status.SKIPPED, reason)
 
 
 class Worker:
@@ -153,14 +161,15 @@ class Worker:
     def missing(self, need: Need) -> list[str]:
         return [name for name in need.requires if not self._has(name, need.in_container)]
 
-    def reason_to_skip(self, job: Job, known: Mapping[Job, JobResult]) -> str | None:
+    def skip(self, job: Job, known: Mapping[Job, JobResult]) -> JobResult | None:
+        """None if the job can run here."""
         return lacking_outputs(job, known) or self._unmet(job)
 
-    def _unmet(self, job: Job) -> str | None:
+    def _unmet(self, job: Job) -> JobResult | None:
         if missing := self.missing(need_of(job)):
             return lacking_capabilities(job, missing, "was not found here")
-        if reason := lacking_secrets(job):
-            return reason
+        if skip := lacking_secrets(job):
+            return skip
         memory = self.pools[self.pool(job)].memory
         if (job.command.memory or 0) > memory and (self.engine or not job.image):
             return lacking_memory(job, memory)

@@ -23,6 +23,8 @@ class JobForecast:
     seconds: float | None = None
     share: float = 0
     """Of the machine's CPUs."""
+    runs_again: bool = False
+    """Whether it runs in every run, because it can see more than its key does."""
 
 
 @dataclass(frozen=True)

@@ -75,10 +75,6 @@ class Job:
         return self.source.matrix.steps[self.index]
 
     @property
-    def cacheable(self) -> bool:
-        return not self.step.secrets if self.step.cache is None else self.step.cache
-
-    @property
     def keeps_snapshot(self) -> bool:
         return not self.step.secrets if self.step.snapshot is None else self.step.snapshot
 

@@ -75,7 +75,7 @@ def judge(chain: Chain, results: Sequence[JobResult]) -> CellResult:
 
 def _verdict(chain: Chain, steps: tuple[StepResult, ...]) -> tuple[Status, str | None]:
     if not steps:
-        return Status.SKIPPED, "no step applies to this cell"
+        return Status.SKIPPED, "no step applies to this cell; give it one, or leave it out with 'exclude'"
     verdicts: list[tuple[Status, str | None]] = []
     expected, decided = expectations(chain, [step.result for step in steps]), False
     for step in steps:

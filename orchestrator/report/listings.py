@@ -15,6 +15,7 @@ from orchestrator.core.units import count, format_duration
 from orchestrator.plan.forecast import Forecast, Outlook
 from orchestrator.plan.graph import Chain
 from orchestrator.report.outline import split_axes
+from orchestrator.report.repeats import cache_advice
 from orchestrator.report.style import new_table, plain, tally
 
 MAX_CELLS = 256
@@ -38,6 +39,8 @@ def print_plan(console: Console, forecast: Forecast) -> None:
         console.print(f"The cover saves {'' if saved.exact else 'up to '}{amounts}{hours}.")
     for reason in dict.fromkeys(f"{job.step.name} {item.reason}" for job, item in forecast.jobs.items() if item.reason):
         console.print(plain(f"Skipped: {reason}", "yellow"))
+    if advice := cache_advice((job.step.name, item.seconds) for job, item in forecast.jobs.items() if item.runs_again):
+        console.print(plain(advice))
     if forecast.seconds is None:
         console.print("The time is unknown until each step has run once.")
     elif outlooks[Outlook.RUN]:

@@ -12,6 +12,7 @@ from orchestrator.core.text import command
 from orchestrator.core.units import count
 from orchestrator.report.grid import print_grid
 from orchestrator.report.outline import Cause, Outline, evidence_lines
+from orchestrator.report.repeats import cache_advice
 from orchestrator.report.style import marked, plain, print_indented, tally
 
 MAX_CELLS_A_CAUSE = 8
@@ -28,10 +29,26 @@ def print_outline(console: Console, outline: Outline) -> None:
         console.print()
         _print_cause(console, cause, outline.names)
     console.print()
+    jobs = {step.job: step for cell in run.cells for step in cell.steps if step.result.runs_again}.values()
+    passed = [step for step in jobs if step.result.status is Status.PASSED and not step.result.cached]
+    if advice := cache_advice((step.name, step.result.seconds) for step in passed):
+        console.print(plain(advice))
+    _print_untested(console, [cell for cell in run.cells if cell.has_unexcused_skip])
     counted = Text.assemble((f"{count(len(run.cells), 'cell')}: ", "bold"), tally(outline.tally))
     console.print(counted.append(f". {outline.effort}. Run {run.id}."))
     if run.exit_code == ExitCode.INTERRUPTED:
         console.print("Interrupted. The same command continues from here.")
+
+
+def _print_untested(console: Console, cells: list[CellResult]) -> None:
+    if not cells:
+        return
+    hidden = [step for cell in cells if cell.status is not Status.SKIPPED for step in cell.steps]
+    skips = [step for step in hidden if step.result.status is Status.SKIPPED]
+    for line in list(dict.fromkeys(f"Skipped: {step.name} {step.result.reason}" for step in skips))[:MAX_CAUSES]:
+        console.print(plain(line, "yellow"))
+    rule = "Only a skip for a capability that the file lists under 'capabilities' lets a run pass."
+    console.print(f"Steps did not run in {count(len(cells), 'cell')}. {rule}", style="yellow")
 
 
 def _print_flaky(console: Console, cells: list[CellResult], names: dict[str, str]) -> None:

@@ -1,7 +1,7 @@
 """Reads a matrix file, and reports all of its errors at once."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from orchestrator.core.errors import InputError, Problem, suggest
@@ -32,6 +32,8 @@ class Source:
     document: Document
     signatures: tuple[Written, ...] = ()
     """Those of the whole file, since its matrices share jobs."""
+    capabilities: Mapping[str, str] = field(default_factory=dict)
+    """Likewise."""
 
     def problem(self, location: Location, message: str, lines_down: int | None = None) -> Problem:
         return self.document.problem(location, at(location, message), lines_down)
@@ -58,7 +60,8 @@ def load(path: Path, vocabulary: Vocabulary) -> list[Source]:
         problems += _names_as_operands(sources[matrix.name])
     if problems:
         raise InputError(*problems)
-    return list(sources.values())
+    listed = {name: advice for source in sources.values() for name, advice in source.matrix.capabilities.items()}
+    return [replace(source, capabilities=listed | source.matrix.capabilities) for source in sources.values()]
 
 
 def _with_own(vocabulary: Vocabulary, written: tuple[Written, ...]) -> Vocabulary:

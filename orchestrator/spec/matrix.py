@@ -105,7 +105,7 @@ class Matrix(Model):
     profiles: dict[Text, _Profile] = Field(default_factory=dict)
     """Named selections of cells. The one named default applies without --profile."""
     capabilities: dict[Text, Text] = Field(default_factory=dict)
-    """For capabilities that steps require: what to tell someone who lacks them."""
+    """The capabilities that a machine may lack without failing the run, each with what to tell its user."""
     runs_on: dict[
         Text, Annotated[tuple[Text, ...], BeforeValidator(listed, json_schema_input_type=str | list[str])]
     ] = Field(default_factory=dict)

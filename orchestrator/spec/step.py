@@ -135,7 +135,7 @@ class Step(Model):
     network: bool = True
     """false cuts the container off."""
     cache: bool | None = None
-    """Whether a result may be reused: true unless the step has secrets."""
+    """Whether later runs may reuse a result: by default, only that of a container without a network or secrets."""
     snapshot: bool | None = None
     """Whether to keep a failed step's files for `matrix shell`: true unless the step has secrets."""
     continue_: bool = False

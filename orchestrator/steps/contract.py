@@ -20,9 +20,13 @@ DEVICE_FILE = "device.json"
 
 
 class UnavailableError(MatrixError):
-    """The step can't run here, and is skipped for this reason."""
+    """The step can't run here, and is skipped for this reason. That passes only if the file lists the `capability`."""
 
     exit_code = ExitCode.NO_VERDICT
+
+    def __init__(self, reason: str, capability: str | None = None) -> None:
+        super().__init__(reason)
+        self.capability = capability
 
 
 class FailedError(MatrixError):
@@ -92,6 +96,8 @@ class Context:
     cancellation: Cancellation = field(default_factory=Cancellation)
     resources: Resources = field(default_factory=lambda: Resources(Path.cwd()))
     shell: Shell | None = None
+    saw_machine: threading.Event = field(default_factory=threading.Event)
+    """A step sets it if its result rests on files of this machine, which no key sees."""
 
     def text(self, option: str) -> str:
         return ",".join(self.options.get(option, ()))

@@ -35,6 +35,8 @@ def _run(context: Context) -> Finding | None:
     inspection = inspect(
         artifacts, replace(checks, forbidden=context.words("forbid"), gpu_targets=context.words("gpu_targets"))
     )
+    if inspection.linux and not context.image:
+        context.saw_machine.set()
     for finding in inspection.findings:
         context.say(shown(finding))
     context.say(f"inspected {', '.join(map(shown, [*artifacts, *models]))}: {count(len(inspection.errors), 'error')}")

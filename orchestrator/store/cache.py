@@ -14,6 +14,7 @@ from orchestrator.store.records import decode, decode_all, encode
 class Entry:
     result: JobResult
     run: str
+    used: float
 
 
 class Cache:
@@ -23,13 +24,13 @@ class Cache:
 
     def get(self, key: str) -> Entry | None:
         """The entry, unless it or one of its files is damaged."""
-        for text, run in self._database.query("SELECT result, run FROM cache WHERE key = ?", key):
+        for text, run, used in self._database.query("SELECT result, run, used FROM cache WHERE key = ?", key):
             try:
                 result = decode(text)
             except ValueError:
                 return None
             if all(self._blobs.has(file) for file in result.made()):
-                return Entry(result, run)
+                return Entry(result, run, used)
         return None
 
     def commit(self, key: str, result: JobResult, run: str) -> JobResult:

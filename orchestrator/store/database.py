@@ -61,7 +61,8 @@ class Database:
         self.query("PRAGMA foreign_keys = ON")
 
     def close(self) -> None:
-        self._connection.close()
+        with self._lock:
+            self._connection.close()
 
     def query(self, statement: str, *arguments: object) -> list[Any]:
         with self._guarded():

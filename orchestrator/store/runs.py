@@ -99,6 +99,12 @@ class Runs:
             runs.append(run)
         return runs
 
+    def last_active(self, run: str) -> float:
+        """When it ended. Of a killed run, only its start and its last result tell."""
+        last_result = "(SELECT coalesce(max(used), 0) FROM cache WHERE run = runs.id)"
+        statement = f"SELECT coalesce(finished, max(started, {last_result})) FROM runs WHERE id = ?"
+        return next((float(when) for (when,) in self._database.query(statement, run)), 0)
+
     def ended(self, request: str) -> list[str]:
         """The latest runs of this request that are no longer alive, however they ended."""
         rows = self._database.query("SELECT id FROM runs WHERE request = ? ORDER BY number DESC LIMIT 100", request)

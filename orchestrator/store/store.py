@@ -81,6 +81,7 @@ class Store:
         self.toolchains = Notes(self._database, "toolchain")
         self.images = Notes(self._database, "image")
         self.rounds = Notes(self._database, "rounds")
+        self.unbroken = Notes(self._database, "unbroken")
         self.proofs = Notes(self._database, "proof")
 
     def __enter__(self) -> "Store":

@@ -7,7 +7,8 @@ import pytest
 from tests.helpers import BASE, log_of, wait_until
 
 TEXT = (
-    "steps: [{name: s, caches: [c], run: 'echo -n x >>$MATRIX_CACHE_C/f; cat $MATRIX_CACHE_C/f | tee o', outputs: o}]"
+    "steps: [{name: s, caches: [c], run: 'echo -n x >>$MATRIX_CACHE_C/f; cat $MATRIX_CACHE_C/f | tee o', "
+    "outputs: o, cache: true}]"
 )
 
 

@@ -12,8 +12,11 @@ def built(project):
     project.run("""
         axes: {gcc: [9, 12], config: [a, b]}
         steps:
-          - {name: build, run: "mkdir lib; echo ${{ gcc }}${{ config }} >lib/x.so; chmod +x lib/x.so", outputs: [lib]}
-          - {name: test, run: "[ ${{ gcc }} = 12 ]"}
+          - name: build
+            run: mkdir lib; echo ${{ gcc }}${{ config }} >lib/x.so; chmod +x lib/x.so
+            outputs: [lib]
+            cache: true
+          - {name: test, run: "[ ${{ gcc }} = 12 ]", cache: true}
     """)
     return project
 

@@ -10,6 +10,7 @@ axes:
   api: [21, 24]
 steps:
   - name: build
+    cache: true
     run: |
       echo ${{ tf }} ${{ gcc }} ${{ config }} >>HERE/builds
       case "${{ tf }} ${{ config }}" in 2.1[5-7]?small) echo "a.c:1:1: error: no way"; exit 1;; esac

@@ -1,7 +1,10 @@
 import hashlib
 import os
 import shutil
+import signal
 from pathlib import Path
+
+import pytest
 
 from tests.cluster.machines import ADDRESS
 from tests.helpers import BASE, ROOT, wait_until
@@ -17,10 +20,14 @@ def test_jobs_go_where_they_fit_and_files_follow_them(machines):
         steps:
           - name: build
             requires: big
+            cache: true
             inputs: [in put]
             run: mkdir out; cat in* in* >out/big; touch out/empty; echo ${{ n }} >out/n; chmod +x out/n
             outputs: [out]
-          - {name: test, requires: arm-board, run: "test -x out/n -a -e out/empty; sha256sum <out/big; grep -v 2 out/n"}
+          - name: test
+            requires: arm-board
+            run: test -x out/n -a -e out/empty; sha256sum <out/big; grep -v 2 out/n
+            cache: true
           - {name: both, if: n == 3, requires: [big, arm-board], run: "true"}
           - {name: huge, if: n == 4, resources: {memory: 900T}, run: "true"}
     """
@@ -52,7 +59,11 @@ def test_images_are_built_on_the_workers_which_are_then_preferred_for_their_cach
     matrix = """
         params: {n: 0}
         steps:
-          - {name: s, image: {build: image}, caches: {warm: /warm}, run: "cat /word; ls /warm; touch /warm/${{ n }}"}
+          - name: s
+            image: {build: image}
+            network: false
+            caches: {warm: /warm}
+            run: cat /word; ls /warm; touch /warm/${{ n }}
     """
     steps = [machines.run(matrix, "--set", f"n={n}").result().step for n in range(3)]
     assert machines.read(steps[-1]["log"]) == f"{containers.mark}0\n1\n"
@@ -110,7 +121,7 @@ def test_an_image_that_cannot_be_built_is_tried_once(machines, containers):
 
 
 def test_an_old_pass_on_one_worker_does_not_undo_a_failure_on_another(machines):
-    matrix = "steps: [{name: s, run: 'test ! -e MARKS/broken'}]"
+    matrix = "steps: [{name: s, run: 'test ! -e MARKS/broken', cache: true}]"
     [one] = machines.workers("one").values()
     assert machines.run(matrix).result().code == 0
     one.die()
@@ -133,3 +144,44 @@ def test_a_capability_that_is_given_to_a_resumed_run_counts(machines):
     run.die()
     (machines.marks / "go").touch()
     assert machines.run(None, "--capability", "board", "--wait", "0").result().statuses == ["passed"]
+
+
+def test_a_listed_capability_excuses_no_skip_once_a_worker_had_it(machines):
+    machines.workers("builder")
+    matrix = """
+        axes: {n: [1, 2]}
+        capabilities: {phone: plug one in}
+        steps:
+          - {name: build, run: "until [ -e MARKS/go ]; do sleep 0.1; done; rm MARKS/go", requires: big}
+          - {name: smoke, if: n == 2, requires: phone, run: "false"}
+    """
+    (machines.marks / "go").touch()
+    assert machines.run(matrix, "--wait", "0", "--capability", "big").result().code == 0
+    phone = machines.worker("phone", "--capability", "phone").await_text("works for")
+    machines.worker("big", "--capability", "big").await_text("works for")
+    run = machines.run(None, "--wait", "1s").await_text("phone joined")
+    phone.die()
+    run.await_text("lost phone")
+    (machines.marks / "go").touch()
+    result = run.result()
+    assert (result.code, result.cells[1]["reason"]) == (3, "needs a worker such as phone, which was lost")
+
+
+@pytest.mark.parametrize(
+    ("how", "options", "kept"), [(signal.SIGKILL, [], 1), (signal.SIGINT, [], 0), (signal.SIGKILL, ["--no-cache"], 0)]
+)
+def test_a_local_steps_work_is_kept_only_after_a_kill(machines, how, options, kept):
+    machines.workers("one", jobs=2)
+    matrix = """
+        steps:
+          - {name: done, run: "echo done >>MARKS/ran"}
+          - {name: begun, run: "echo begun >>MARKS/ran; until [ -e MARKS/go ]; do sleep 0.1; done"}
+    """
+    run = machines.run(matrix, *options)
+    wait_until(lambda: "begun" in machines.mark("ran"))
+    run.send_signal(how)
+    run.wait()
+    (machines.marks / "go").touch()
+    assert machines.run(None, *options).result().code == 0
+    assert machines.mark("ran") == ["done", "begun"] * (2 - kept)
+    assert machines.run(None, *options).result().built == ["begun", "done"]

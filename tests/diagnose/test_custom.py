@@ -88,8 +88,8 @@ def test_a_matrix_has_signatures_and_may_expect_them(project, where):
 
 
 def test_a_stored_failure_is_read_again_by_new_signatures_instead_of_being_built_again(project):
-    step = 'steps: [{name: s, run: "echo no seat for ada; false"}]\n'
-    project.run(step + "expect: [{signature: unknown}]")
+    step = 'steps: [{name: s, run: "echo no seat for ada; false", cache: true}]\n'
+    project.run(step)
     project.write("own.yaml", LICENCE)
     result = project.run(step + "signatures: own.yaml\nexpect: [{signature: team.no-licence}]")
     assert (result.statuses, result.built) == (["expected-failure"], [])

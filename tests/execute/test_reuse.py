@@ -1,5 +1,8 @@
 import os
+import re
 import signal
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,14 +10,14 @@ import pytest
 from orchestrator.diagnose.rules import rules
 from orchestrator.diagnose.scan import default_rulebook
 from orchestrator.execute import reuse
-from tests.helpers import finish, outputs_of, wait_until
+from tests.helpers import BASE, finish, outputs_of, wait_until
 
 CHAIN = """
     axes: {n: [1, 2]}
     steps:
-      - {name: source, inputs: [src], run: "head -n1 src/a >first", outputs: [first]}
-      - {name: build, env: {E: e}, run: "cat first >lib; echo ${{ n }} >>lib", outputs: [lib]}
-      - {name: test, run: "test -s lib"}
+      - {name: source, inputs: [src], run: "head -n1 src/a >first", outputs: [first], cache: true}
+      - {name: build, env: {E: e}, run: "cat first >lib; echo ${{ n }} >>lib", outputs: [lib], cache: true}
+      - {name: test, run: "test -s lib", cache: true}
 """
 ALL = ["build", "build", "source", "test", "test"]
 
@@ -67,14 +70,16 @@ def test_a_changed_file_rebuilds_just_what_depends_on_the_change(built, old, new
 
 
 def test_a_pass_is_not_reused_under_a_time_out_that_it_would_miss(project):
-    assert project.run("steps: [{name: s, run: sleep 0.3}]").statuses == ["passed"]
-    assert project.run("steps: [{name: s, run: sleep 0.3, timeout: 50ms}]").statuses == ["error"]
+    assert project.run("steps: [{name: s, run: sleep 0.3, cache: true}]").statuses == ["passed"]
+    assert project.run("steps: [{name: s, run: sleep 0.3, timeout: 50ms, cache: true}]").statuses == ["error"]
 
 
 def test_a_changed_program_on_the_path_rebuilds_local_steps(project, monkeypatch):
     monkeypatch.setenv("PATH", f"{project.folder}/bin:{os.environ['PATH']}")
     project.write("bin/cc9", "#!/bin/sh\necho 9.3").chmod(0o755)
-    assert project.run("steps: [{name: s, run: cc9, versions: {cc: cc9}}]").step["toolchain"]["cc"] == "9.3"
+    assert (
+        project.run("steps: [{name: s, run: cc9, versions: {cc: cc9}, cache: true}]").step["toolchain"]["cc"] == "9.3"
+    )
     project.write("bin/cc9", "#!/bin/sh\necho 9.4")
     result = project.run()
     assert (result.built, result.step["toolchain"]["cc"]) == (["s"], "9.4")
@@ -83,7 +88,7 @@ def test_a_changed_program_on_the_path_rebuilds_local_steps(project, monkeypatch
 @pytest.mark.parametrize("kind", ["log", "output"])
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"x" * path.stat().st_size)])
 def test_a_damaged_entry_is_built_again(project, kind, damage):
-    step = project.run("steps: [{name: s, run: 'echo log; echo good >o', outputs: [o]}]").step
+    step = project.run("steps: [{name: s, run: 'echo log; echo good >o', outputs: [o], cache: true}]").step
     path = Path(step["log"] if kind == "log" else step["outputs"][0]["file"])
     path.chmod(0o644)
     damage(path)
@@ -102,23 +107,27 @@ def test_steps_that_are_not_cached(project, monkeypatch, option, built):
 
 
 def test_a_failure_is_reused_only_where_every_cell_expects_it(project):
-    text = "axes: {a: [1, 2]}\nsteps: [{name: s, run: 'false'}]\nexpect: [{signature: unknown, when: {a: 1}}]"
+    text = """
+        axes: {a: [1, 2]}
+        steps: [{name: s, run: 'kill -SEGV $$', cache: true}]
+        expect: [{signature: crash.signal, when: {a: 1}}]
+    """
     assert project.run(text).built == ["s"]
     assert project.run().built == ["s"]
     assert project.run(None, "--only", "a=1").built == []
 
 
 def test_a_pass_that_no_cache_saw_fail_does_not_come_back(project):
-    assert project.run("steps: [{name: s, run: 'test ! -e HERE/broken'}]").code == 0
+    assert project.run("steps: [{name: s, run: 'test ! -e HERE/broken', cache: true}]").code == 0
     project.write("broken", "")
     assert project.run(None, "--no-cache").code == 1
     assert project.run().code == 1
 
 
 def test_a_stored_failure_is_read_again_by_newer_rules(project, monkeypatch):
-    project.run("steps: [{name: s, run: 'false'}]\nexpect: [{signature: unknown}]")
+    project.run("steps: [{name: s, run: 'kill -SEGV $$', cache: true}]\nexpect: [{signature: crash.signal}]")
     monkeypatch.setattr(default_rulebook(), "version", "newer")
-    monkeypatch.setattr(reuse, "diagnose", lambda *_: rules()["crash.signal"].finding(""))
+    monkeypatch.setattr(reuse, "diagnose", lambda *_: rules()["compile.error"].finding(""))
     assert project.run().built == ["s"]
 
 
@@ -143,6 +152,7 @@ def test_an_unfinished_run_continues_and_keeps_its_failures_once(project, how):
               echo ${{ n }} | tee -a HERE/ran
               while [ ${{ n }} = wait ] && [ ! -e HERE/go ]; do sleep 0.05; done
               [ ${{ n }} != fail ]
+            cache: true
     """)
     process = project.start("run", "m.yaml", "--jobs", "1")
     wait_until(lambda: "wait" in project.running_logs())
@@ -158,7 +168,7 @@ def test_an_unfinished_run_continues_and_keeps_its_failures_once(project, how):
 
 
 def test_resuming_keeps_only_what_the_unfinished_run_made(project):
-    project.matrix("steps: [{name: s, run: 'echo begun; [ -e HERE/go ] || sleep 100'}]")
+    project.matrix("steps: [{name: s, run: 'echo begun; [ -e HERE/go ] || sleep 100', cache: true}]")
     process = project.start("run", "m.yaml", "--no-cache")
     wait_until(lambda: "begun" in project.running_logs())
     process.terminate()
@@ -170,8 +180,95 @@ def test_resuming_keeps_only_what_the_unfinished_run_made(project):
 
 def test_a_steps_own_path_and_tools_count(project):
     project.write("bin/cc9", "#!/bin/sh\necho 9.3").chmod(0o755)
-    project.run("steps: [{name: s, env: {PATH: HERE/bin, CC: cc9}, run: cc9, versions: {cc: $CC, ld: absent}}]")
+    own = "env: {PATH: HERE/bin, CC: cc9}, versions: {cc: $CC, ld: absent}"
+    project.run(f"steps: [{{name: s, run: cc9, cache: true, {own}}}]")
     project.write("bin/cc9", "#!/bin/sh\necho 9.4")
     result = project.run()
     assert (result.built, result.step["toolchain"]["cc"]) == (["s"], "9.4")
     assert result.step["toolchain"]["ld"].startswith("unknown, since its command failed")
+
+
+@pytest.mark.parametrize(("option", "code"), [("", 1), ("cache: true", 0)])
+def test_a_local_step_sees_a_change_outside_its_directory_unless_it_says_cache(project, option, code):
+    assert project.run(f"steps: [{{name: s, run: 'test ! -e HERE/broken', {option}}}]").code == 0
+    project.write("broken", "")
+    assert project.plan().json["jobs"][0]["cached"] == (code == 0)
+    assert project.run().code == code
+
+
+def test_only_a_container_without_a_network_is_reused_by_default(docker):
+    docker.run(f"""
+        steps:
+          - {{name: online, image: "{BASE}", run: ":"}}
+          - {{name: vouched, image: "{BASE}", run: ":", cache: true}}
+          - {{name: offline, image: "{BASE}", run: ":", network: false, caches: [ccache]}}
+    """)
+    assert docker.run().built == ["online"]
+
+
+def test_plan_and_the_summary_name_the_steps_whose_repetition_costs_time(project):
+    project.matrix("steps: [{name: quick, run: ':'}, {name: slow, run: sleep 1}, {name: own, run: ':', cache: false}]")
+    assert "Runs again every time: quick, slow. " in project.cli("plan", "m.yaml").out
+    for command in ("run", "plan"):
+        shown = " ".join(project.cli(command, "m.yaml").out.split())
+        assert re.search(r"Runs again every time: slow \([^)]+\)\. .* 'cache: true'", shown)
+
+
+STOPPED = """
+    steps:
+      - {name: reusable, run: ":", cache: true}
+      - {name: local, run: "test ! -e HERE/broken"}
+      - {name: uncached, run: ":", cache: false}
+      - {name: wait, run: "echo begun $PPID; [ -e HERE/go ] || sleep 100", if: n == 1}
+    axes: {n: [1, 2]}
+"""
+AFRESH = ["local", "uncached", "wait"]
+
+
+def stop(project, how, *options, command="run"):
+    process = project.start(command, "m.yaml", *options)
+    wait_until(lambda: f"begun {process.pid}" in project.running_logs())
+    process.send_signal(how)
+    finish(process)
+
+
+@pytest.mark.parametrize(
+    ("stops", "options", "days", "built"),
+    [
+        ([signal.SIGTERM], [], 0.9, ["wait"]),
+        ([signal.SIGKILL, signal.SIGKILL], [], 0.9, ["wait"]),
+        ([signal.SIGINT], [], 0, AFRESH),
+        ([signal.SIGKILL, signal.SIGINT], [], 0, AFRESH),
+        ([signal.SIGKILL], [], 1.1, AFRESH),
+        ([signal.SIGKILL], ["--no-cache"], 0, AFRESH),
+        ([signal.SIGTERM], ["--no-cache"], 1.1, ["local", "reusable", "uncached", "wait"]),
+    ],
+)
+def test_what_a_continued_run_keeps(project, stops, options, days, built):
+    project.matrix(STOPPED)
+    for how in stops:
+        stop(project, how, *options)
+    with closing(sqlite3.connect(".matrix/store.db")) as database, database:
+        database.execute("UPDATE runs SET started = started - :age, finished = finished - :age", {"age": days * 86400})
+        database.execute("UPDATE cache SET used = used - ?", [days * 86400])
+    project.write("go", "")
+    assert sorted(job["step"] for job in project.plan(None, *options).json["jobs"] if not job["cached"]) == built
+    assert project.run(None, *options).built == built
+
+
+@pytest.mark.parametrize(
+    ("how", "built"), [(signal.SIGINT, AFRESH), (signal.SIGTERM, ["wait"]), (signal.SIGKILL, ["wait"])]
+)
+def test_a_search_is_continued_by_the_same_rule(project, how, built):
+    project.matrix(STOPPED)
+    stop(project, how, command="narrow")
+    project.write("go", "")
+    assert project.cli("narrow", "m.yaml", "--json").built == built
+
+
+def test_a_killed_runs_pass_does_not_outlive_a_partial_runs_failure(project):
+    project.matrix(STOPPED)
+    stop(project, signal.SIGKILL)
+    project.write("broken", "")
+    assert project.run(None, "--only", "n=2").code == 1
+    assert project.run().statuses == ["failed", "failed"]

@@ -74,7 +74,10 @@ SKIPS = """
 
 
 def test_an_unmet_requirement_skips_aloud_and_is_never_a_pass(project):
-    result = project.run(SKIPS)
+    unlisted = project.run(SKIPS)
+    assert (unlisted.code, "requires npu, which was not found" in unlisted.cells[0]["reason"]) == (3, True)
+    assert "Steps did not run in 1 cell" in unlisted.err
+    result = project.run(SKIPS + "    capabilities: {npu: plug one in}")
     assert (result.code, result.statuses) == (0, ["skipped", "passed"])
     assert "requires npu" in result.cells[0]["reason"]
     assert result.steps[1]["reason"] == "needs the outputs of 'build', which was skipped"
@@ -92,6 +95,43 @@ def test_other_reasons_to_skip(project, option, reason):
     [cell] = project.run(f"steps: [{{name: s, run: 'true', {option}}}]").cells
     assert cell["status"] == "skipped"
     assert reason in cell["reason"]
+
+
+@pytest.mark.parametrize(
+    ("step", "code"),
+    [
+        ("requires: [npu]", 0),
+        ("requires: [npu], secrets: [UNSET_1]", 0),
+        ("requires: [npu, tpu]", 3),
+        ("secrets: [UNSET_1]", 3),
+        ("resources: {memory: 2G}", 3),
+    ],
+)
+@pytest.mark.parametrize("known_failure", [False, True])
+def test_only_a_skip_for_listed_capabilities_lets_a_run_pass(project, step, code, known_failure):
+    result = project.run(f"""
+        axes: {{n: [1, 2]}}
+        capabilities: {{npu: plug one in, UNSET_1: set it}}
+        steps:
+          - {{name: first, run: "{"kill -SEGV $$" if known_failure else ":"}", continue: true}}
+          - {{name: second, if: n == 2, run: ":", {step}}}
+        expect: [{"{signature: crash.signal}" * known_failure}]
+    """)
+    assert (result.code, result.steps[-1]["status"]) == (code, "skipped")
+    assert project.run(None, "--strict").code == 3
+    assert project.cli("narrow", "m.yaml").code == code
+
+
+@pytest.mark.parametrize(("listed", "code"), [("", 3), ("npu: plug one in", 0)])
+def test_merged_shards_judge_a_skip_as_one_run_does(project, listed, code):
+    project.matrix(f"{SKIPS}    capabilities: {{{listed}}}")
+    assert sorted(project.run(None, "--shard", f"{n}/2").code for n in (1, 2)) == [0, 3]
+    assert project.cli("merge", "reports").code == code
+
+
+def test_a_cell_to_which_no_step_applies_is_not_green(project):
+    result = project.run("axes: {n: [1, 2]}\nsteps: [{name: s, run: ':', if: n == 1}]")
+    assert (result.code, result.statuses) == (3, ["passed", "skipped"])
 
 
 def test_without_an_engine_containers_are_errors_and_local_steps_still_run(project):

@@ -61,7 +61,7 @@ def test_the_nightly_merges_failures_and_keeps_its_cache_though_images_are_rebui
     builder.write("image/Dockerfile", f"FROM {BASE}\nRUN echo {tmp_path} >/made\n")
     builder.matrix("""
         axes: {n: [a b, $(false), c]}
-        steps: [{name: s, image: {build: image}, run: "test ${{ n }} = 'a b'", snapshot: false}]
+        steps: [{name: s, image: {build: image}, run: "test ${{ n }} = 'a b'", snapshot: false, network: false}]
     """)
     for reused in (0, 1):
         results = github.run(WORKFLOWS / "nightly.yml", FILE="m.yaml", CELLS="--only 'n=a b' --only 'n=$(false)'")

@@ -9,8 +9,8 @@ def verdict(project, expect, first="true", second="true", options=""):
     [cell] = project.run(f"""
         axes: {{a: [1]}}
         steps:
-          - {{name: first, run: "{first}", {options}}}
-          - {{name: second, run: "{second}"}}
+          - {{name: first, run: "{first}", cache: true, {options}}}
+          - {{name: second, run: "{second}", cache: true}}
         expect: [{expect}]
     """).cells
     return cell["status"], cell["signature"], [step["status"] for step in cell["steps"]]
@@ -93,9 +93,10 @@ def test_an_expectation_may_depend_on_an_output(project):
         axes: {flex: [yes, no], breaks: [yes, no]}
         steps:
           - name: build
-            run: test ${{ flex }} = no || touch flex-ops.txt; test ${{ breaks }} = no
+            run: test ${{ flex }} = no || touch flex-ops.txt; test ${{ breaks }} = no || kill -SEGV $$
+            cache: true
             outputs: [{path: "*.txt", optional: true}]
-        expect: [{signature: unknown, given: "flex-*"}]
+        expect: [{signature: crash.signal, given: "flex-*"}]
     """
     assert project.run(matrix).statuses == ["expected-failure", "unexpected-pass", "failed", "passed"]
     assert project.run().built == ["build"]

@@ -66,7 +66,7 @@ def test_a_stored_run_is_rendered_again_alike(eventful, project):
 
 def test_reports_spoil_no_cache_and_cost_no_verdict(docker):
     docker.write("Dockerfile", f"FROM {BASE}\n")
-    assert docker.run("steps: [{name: s, image: {build: .}, inputs: [.], run: ls}]").built == ["s"]
+    assert docker.run("steps: [{name: s, image: {build: .}, inputs: [.], run: ls, network: false}]").built == ["s"]
     assert docker.run().built == []
     docker.write("reports/ours.txt", "")
     assert (docker.run().built, docker.run().built) == (["s"], [])

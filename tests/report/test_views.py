@@ -91,7 +91,7 @@ def test_time_left_goes_by_the_last_run_until_the_log_counts_steps(tmp_path, mon
 
 
 def test_plan_expects_the_time_of_earlier_runs(project):
-    assert project.plan("steps: [{name: s, run: sleep 0.2}]").json["expected_seconds"] is None
+    assert project.plan("steps: [{name: s, run: sleep 0.2, cache: true}]").json["expected_seconds"] is None
     seconds = project.run().step["seconds"]
     assert round(project.plan(None, "--no-cache").json["expected_seconds"], 3) == seconds
     assert "0 to run, 1 cached" in project.cli("plan", "m.yaml").out

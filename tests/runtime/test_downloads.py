@@ -47,6 +47,7 @@ def fetch(project, monkeypatch):
                 steps:
                   - name: s
                     run: ": ${{{{ n }}}}; wc -c <f"
+                    cache: true
                     downloads:
                       - url: http://{host}/{first}/f
                         mirrors: {[f"http://{host}/{mirror}/f" for mirror in mirrors]}

@@ -27,12 +27,13 @@ def test_an_image_is_built_once_and_files_go_in_and_out(any_engine):
           - name: build
             image: {build: image, args: {WORD: "${{ word }}"}}
             inputs: [src]
+            network: false
             run: |
               mkdir -p out/deep; cat /note src/* >out/deep/all.txt
               ln -s deep/all.txt out/link.txt; ln out/deep/all.txt out/hard.txt; echo top >top.txt
               echo to stderr >&2; echo to stdout
             outputs: [out, "*.txt", {path: absent/file, optional: true}]
-          - {name: use, image: BASE, run: cat out/link.txt >copy, outputs: copy}
+          - {name: use, image: BASE, run: cat out/link.txt >copy, outputs: copy, cache: true}
     """.replace("BASE", BASE)
     )
     build, use = result.steps

@@ -6,7 +6,7 @@ import pytest
 from orchestrator.runtime.debian import suite_of
 from tests.helpers import BASE, finish, log_of, wait_until
 
-BUILT = "steps: [{name: s, image: {build: image}, run: 'cat /c/note; ls -A /c'}]"
+BUILT = "steps: [{name: s, image: {build: image}, run: 'cat /c/note; ls -A /c', network: false}]"
 
 
 def test_an_image_follows_its_content_and_nothing_else(docker):

@@ -45,9 +45,9 @@ def test_no_file_is_silently_left_out(project, value, message):
 
 def test_the_store_and_link_loops_are_no_inputs(project):
     (project.folder / "loop").symlink_to(".")
-    assert [file["path"] for file in project.run("steps: [{name: s, run: 'true', inputs: [.]}]").step["inputs"]] == [
-        "m.yaml"
-    ]
+    assert [
+        file["path"] for file in project.run("steps: [{name: s, run: 'true', inputs: [.], cache: true}]").step["inputs"]
+    ] == ["m.yaml"]
     assert project.run().built == []
 
 

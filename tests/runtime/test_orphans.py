@@ -120,3 +120,20 @@ def test_a_bad_lease_is_refused_before_anything_runs(project, monkeypatch, value
     monkeypatch.setenv("MATRIX_LEASE", value)
     result = project.run("steps: [{name: s, run: ':'}]")
     assert (result.code, "MATRIX_LEASE" in result.err, os.path.exists(".matrix")) == (2, True, False)
+
+
+@pytest.mark.parametrize(("more", "adopted"), [("", False), (", network: false", True)])
+def test_without_a_cache_only_a_container_that_is_cut_off_is_adopted(on_docker, more, adopted):
+    on_docker.matrix(matrix(WAITING, more))
+    killed = on_docker.start("run", "m.yaml", "--no-cache")
+    wait_until(lambda: "early" in on_docker.running_logs())
+    killed.kill()
+    finish(killed)
+    [container] = containers_left(on_docker)
+    let_end(on_docker, container)
+    on_docker.engine.api.wait(container)
+    process = on_docker.start("run", "m.yaml", "--no-cache")
+    wait_until(lambda: process.poll() is not None or (set(containers_left(on_docker)) - {container} and not adopted))
+    assert process.poll() == (0 if adopted else None)
+    process.terminate()
+    finish(process)

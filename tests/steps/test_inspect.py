@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from orchestrator.steps import inspect
@@ -7,7 +9,7 @@ from tests.helpers import BASE, log_of
 MATRIX = """
     axes: {api: [21, 26]}
     steps:
-      - {name: build, inputs: [demo.aar], run: "true", outputs: ["*.aar"]}
+      - {name: build, inputs: [demo.aar], run: "true", outputs: ["*.aar"], cache: true}
       - {name: inspect, uses: inspect, with: {artifact: "*.aar", min_api: "${{ api }}"}}
     expect: [{when: {api: 21}, step: inspect, signature: load.missing-symbol, symbol: strtod_l}]
 """
@@ -68,3 +70,16 @@ def test_it_predicts_the_real_load_in_an_image(docker):
     [_, predicted, real], _ = (cell["steps"] for cell in result.cells)
     assert result.statuses == ["failed", "passed"]
     assert (predicted["signature"], predicted["finding"]["fields"]) == (real["signature"], real["finding"]["fields"])
+
+
+def test_a_prediction_from_this_machines_libraries_is_made_again(project):
+    needs("gcc")
+
+    def build(source, *arguments):
+        subprocess.run(["gcc", "-shared", "-fPIC", project.write("a.c", source), *arguments], check=True)
+
+    build("int f(void) { return 1; }", "-o", "libdep.so")
+    build("int f(void); void *p = f;", "-o", "lib.so", "-L.", "-ldep", f"-Wl,-rpath,{project.folder}")
+    assert project.run("steps: [{name: s, inputs: [lib.so], uses: inspect, with: {artifact: lib.so}}]").code == 0
+    build("int g(void) { return 1; }", "-o", "libdep.so")
+    assert project.run().step["signature"] == "load.missing-symbol"

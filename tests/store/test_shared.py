@@ -14,11 +14,12 @@ axes: {{n: [pass, known, broken]}}
 steps:
   - name: build
     image: {BASE}
-    run: head -c 20M /dev/urandom | base64 >out; test ${{{{ n }}}} = pass
+    run: head -c 20M /dev/urandom | base64 >out; test ${{{{ n }}}} = pass || kill -SEGV $$
     outputs: [out]
     snapshot: false
-  - {{name: local, run: "true"}}
-expect: [{{when: {{n: known}}, signature: unknown}}]
+    network: false
+  - {{name: local, run: "true", cache: true}}
+expect: [{{when: {{n: known}}, signature: crash.signal}}]
 """
 
 

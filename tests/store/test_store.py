@@ -7,7 +7,7 @@ from pathlib import Path
 from orchestrator.store.database import FORMAT
 from tests.helpers import finish
 
-TRIVIAL = "axes: {n: [1, 2, 3, 4]}\nsteps: [{name: s, run: 'echo ${{ n }} $RANDOM$RANDOM >o', outputs: [o]}]"
+TRIVIAL = "axes: {n: [1, 2, 3, 4]}\nsteps: [{name: s, run: 'echo ${{ n }} $RANDOM$RANDOM >o', outputs: o, cache: true}]"
 
 
 def test_a_stored_run_reads_back_as_it_was_reported(project):

@@ -69,11 +69,13 @@ class Coordinator(Requests):
 
     def dispatch(self, request: Request) -> None:
         job = request.job
-        if reason := lacking_outputs(job, self.results) or lacking_secrets(job):
-            self._finish(request, JobResult(Status.SKIPPED, reason))
+        if skip := lacking_outputs(job, self.results):
+            self._finish(request, skip)
         elif not self._room.can_place(need_of(job)):
             if result := self._kept(job) or self._room.wait(job, partial(self.dispatch, request)):
                 self._finish(request, result)
+        elif skip := lacking_secrets(job):
+            self._finish(request, skip)
         elif supplies := self._supplies.gather(job, partial(self.dispatch, request), with_image=False):
             if isinstance(supplies, JobResult):
                 self._finish(request, supplies)
@@ -85,7 +87,10 @@ class Coordinator(Requests):
     def _trial(self, job: Job, downloaded: list[File]) -> Trial:
         files = self._materials.directory(job, downloaded, self.results)
         image = self._materials.image(job.image) if job.image else None
-        return Trial(job, files, image, identity_of(job, key_of(job, files, content_of(image or ""), None)), self._run)
+        identity = identity_of(job, key_of(job, files, content_of(image or ""), None))
+        # No later run can tell that its secrets are the same.
+        scope = self._run if job.command.secrets else self._reuse.attempt_name(job, "")
+        return Trial(job, files, image, identity, scope)
 
     def _kept(self, job: Job) -> JobResult | None:
         """For a job that no worker can take, and whose downloads are therefore not fetched."""
@@ -145,7 +150,7 @@ class Coordinator(Requests):
             assert keys
             if found := self._stored.find(trial, [member]):
                 return found
-            self._reuse.pass_over(keys)
+            self._reuse.pass_over(trial.job, keys)
             shared = self._reuse.from_team(trial.job, keys, self.results, cancellation)
             return shared or trial.run(member, claim.on(member), log, cancellation)
 
@@ -200,6 +205,7 @@ class Coordinator(Requests):
 
     def joined(self, member: Member) -> None:
         self._placement.add(member)
+        self._room.seen.append(member)
 
     def left(self, member: Member) -> None:
         self._placement.remove(member)
@@ -207,7 +213,8 @@ class Coordinator(Requests):
     def loaded(self, member: Member, others: tuple[Demand, ...]) -> None:
         self._placement.note_others(member, others)
 
-    def looked(self, reachable: bool) -> None:
+    def looked(self, reachable: bool, present: set[str]) -> None:
+        self._room.listed |= present
         self._room.review(reachable)
         for task in list(self._placement.stranded()):
             self._queue(self._trials.pop(task))

@@ -37,7 +37,7 @@ class Observer(Protocol):
     def joined(self, member: Member) -> None: ...
     def left(self, member: Member) -> None: ...
     def loaded(self, member: Member, others: tuple[Demand, ...]) -> None: ...
-    def looked(self, reachable: bool) -> None: ...
+    def looked(self, reachable: bool, present: set[str]) -> None: ...
 
 
 class Roster:
@@ -98,7 +98,7 @@ class Roster:
         self._refused &= present
         for address in present - self._hosting.keys() - self._refused:
             self._hosting[address] = in_background(partial(self._host, link, address))
-        self._observer.post(partial(self._observer.looked, bool(self._link)))
+        self._observer.post(partial(self._observer.looked, bool(self._link), present))
 
     def _say(self, message: str) -> None:
         self._observer.post(partial(self._observer.say, message))

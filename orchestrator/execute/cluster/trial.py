@@ -33,7 +33,8 @@ class Trial:
     files: tuple[File, ...]
     image: str | BuildContext | None
     identity: str
-    run_id: str
+    scope: str
+    """Equal in the runs that may take over each other's attempts."""
     failed: list[JobResult] = field(default_factory=list)
     tried: set[str] = field(default_factory=set)
     """The addresses of the workers where it failed."""
@@ -45,9 +46,9 @@ class Trial:
         return replace(keys_of(self.job, self.files, place), kept=self.identity) if place else None
 
     def attempt_on(self, member: Member) -> str | None:
-        """Its name there, which starts with its recipe's key. No later run can tell that its secrets are the same."""
+        """Its name there, which starts with its recipe's key."""
         keys = self.keys_on(member)
-        name = digest(keys and keys.exact, bool(self.job.command.secrets) and self.run_id)
+        name = digest(keys and keys.exact, self.scope)
         return f"{self.job.key}-{name[:40]}" if keys else None
 
     @property

@@ -8,6 +8,7 @@ from orchestrator.core.settings import patience
 from orchestrator.core.status import Status
 from orchestrator.core.units import format_duration
 from orchestrator.execute import failures
+from orchestrator.execute.cluster.member import Member
 from orchestrator.execute.cluster.placement import Placement
 from orchestrator.execute.worker import Need, lacking_capabilities, lacking_memory, need_of
 from orchestrator.plan.jobs import Job
@@ -27,6 +28,10 @@ class WaitingRoom:
         self.outages = 0
         self.trouble: str | None = None
         """Why some worker can't say what it has."""
+        self.seen: list[Member] = []
+        """Every worker that has joined, gone or not."""
+        self.listed: set[str] = set()
+        """The addresses that the scheduler has named, of workers that were refused or never answered too."""
 
     def can_place(self, need: Need) -> bool:
         return any(member.can_take(need) for member in self._placement.members)
@@ -44,9 +49,8 @@ class WaitingRoom:
         need, book = need_of(job), failures.book_of(job)
         if not self._is_over(need):
             if need not in self._waiting:
-                self._say(
-                    f"waiting up to {format_duration(self._seconds)} for a worker: {job.step.name} {self._why(job)}"
-                )
+                why = f"{job.step.name} {self._skip(job).reason}"
+                self._say(f"waiting up to {format_duration(self._seconds)} for a worker: {why}")
             self._waiting.setdefault(need, []).append(then)
             return None
         if self._returned is None:
@@ -56,7 +60,7 @@ class WaitingRoom:
                 return failures.of_fact("infra.docker", f"on {member.name}, {member.offer.engine_fault}", book)
         if self.trouble:
             return failures.of_fact("infra.machine", self.trouble, book)
-        return JobResult(Status.SKIPPED, self._why(job))
+        return self._skip(job)
 
     def review(self, reachable: bool) -> None:
         if not reachable and self._returned is not None:
@@ -69,13 +73,18 @@ class WaitingRoom:
                 then()
         self._since = {need: since for need, since in self._since.items() if not self.can_place(need)}
 
-    def _why(self, job: Job) -> str:
+    def _skip(self, job: Job) -> JobResult:
         need, offers = need_of(job), [member.offer for member in self._placement.members]
+        if lost := [member.name for member in self.seen if member.can_take(need)]:
+            return JobResult(Status.SKIPPED, f"needs a worker such as {lost[-1]}, which was lost")
         if not offers:
-            return "needs a worker, and the cluster has none"
+            return JobResult(Status.SKIPPED, "needs a worker, and the cluster has none")
         nearest = min(offers, key=lambda offer: (len(offer.missing[need]), -offer.capacity.memory))
         if need.in_container and nearest.missing[need] == ["docker"]:
-            return "needs a container engine, and no worker that fits has one"
+            return JobResult(Status.SKIPPED, "needs a container engine, and no worker that fits has one")
         if missing := nearest.missing[need]:
-            return lacking_capabilities(job, missing, "no worker that fits has")
+            skip = lacking_capabilities(job, missing, "no worker that fits has")
+            if unheard := min(self.listed - {member.address for member in self.seen}, default=None):
+                return JobResult(Status.SKIPPED, f"{skip.reason}; the worker {unheard} may have it, but did not join")
+            return skip
         return lacking_memory(job, nearest.capacity.memory)

@@ -127,8 +127,10 @@ class Devices:
         reason = f"{wanted.serial} is not {wanted}" if wanted.serial else why_no_emulator(wanted.abis, tools)
         if reason and unready:
             raise trouble("; ".join(f"the device {serial}: {state}" for serial, state in unready.items()))
+        if reason and wanted.serial:
+            raise UnavailableError(reason)
         if reason:
-            raise UnavailableError(reason if wanted.serial else f"no attached device is {wanted}, and {reason}")
+            raise UnavailableError(f"no attached device is {wanted}, and {reason}", "android")
 
     @contextmanager
     def _emulator(self, wanted: Wanted, tools: Tools, say: Callable[[str], None]) -> Iterator[str | None]:

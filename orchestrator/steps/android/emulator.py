@@ -75,7 +75,9 @@ class SystemImage:
         if "not accepted" in answer.text or "not been accepted" in answer.text:
             raise UnavailableError(f"needs {self.package}; read and accept its licence with 'sdkmanager --licenses'")
         if "Failed to find package" in answer.text and "Failed to download" not in answer.text:
-            raise UnavailableError(f"needs {self.package}, which the SDK doesn't offer; attach such a device")
+            raise UnavailableError(
+                f"needs {self.package}, which the SDK doesn't offer; attach such a device", "android"
+            )
         raise trouble(f"sdkmanager could not install {self.package}: {answer.last_line}")
 
 

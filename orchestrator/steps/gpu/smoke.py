@@ -101,7 +101,9 @@ def _fitting(context: Context, shell: Shell) -> list[Gpu]:
     found, wanted = topology.gpus(), context.text("gfx")
     if not (fitting := [gpu for gpu in found if wanted in ("", gpu.gfx)]):
         others = f"; it has {', '.join(sorted({gpu.gfx for gpu in found}))}" if found else ""
-        raise UnavailableError(f"this machine has no AMD GPU{wanted and f' that is {wanted}'}{others}")
+        raise UnavailableError(
+            f"this machine has no AMD GPU{wanted and f' that is {wanted}'}{others}", wanted if found else "amd-gpu"
+        )
     # The engine opens a container's devices itself.
     if not context.image and not (fitting := [gpu for gpu in fitting if gpu.is_open]):
         raise UnavailableError("this user may not open the GPU; join the groups render and video")
