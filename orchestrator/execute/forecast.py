@@ -1,6 +1,6 @@
 """What a run would do, worked out without running, building or fetching anything."""
 
-from functools import cache
+from functools import cache, partial
 
 from orchestrator.core.results import Image, JobResult
 from orchestrator.core.status import Status
@@ -16,10 +16,12 @@ from orchestrator.runtime import downloads, images
 from orchestrator.store.store import Store
 
 
+def _existing_image(materials: Materials, worker: Worker, recipe: ImageRecipe) -> Image | None:
+    return images.existing(worker.engine, materials.image(recipe)) if worker.engine else None
+
+
 def forecast(graph: Graph, materials: Materials, worker: Worker, store: Store, reuse: Reuse) -> Forecast:
-    @cache
-    def image_of(recipe: ImageRecipe) -> Image | None:
-        return images.existing(worker.engine, materials.image(recipe)) if worker.engine else None
+    image_of = cache(partial(_existing_image, materials, worker))
 
     def stored(job: Job) -> JobResult | None:
         image = image_of(job.image) if job.image else None
@@ -34,7 +36,9 @@ def forecast(graph: Graph, materials: Materials, worker: Worker, store: Store, r
     timings = Timings(store)
     for chain in graph.chains:
         for step, job in zip(chain.steps, chain.jobs, strict=True):
-            if job not in outlooks:
+            if job.is_left_out(known):
+                known[job] = JobResult(Status.NOT_RUN)
+            elif job not in outlooks:
                 if skip := worker.skip(job, known):
                     known[job] = skip
                     outlooks[job] = JobForecast(Outlook.SKIPPED, skip.reason)

@@ -43,6 +43,8 @@ class Scheduler:
         """The results of the cell's steps, up to the first that is still to come."""
         results: list[JobResult] = []
         for step, job in zip(chain.steps, chain.jobs, strict=True):
+            if job.is_left_out(self._dispatcher.results):
+                self._dispatcher.results[job] = _NOT_RUN
             result = self._dispatcher.results.get(job)
             if result is None:
                 break

@@ -78,9 +78,12 @@ def cells_of(source: Source, selection: Selection) -> list[Cell]:
 
     # Whether an entry extends cells or adds one depends on the whole matrix, not on the selection.
     whole = Space(domains, params, allowed)
-    extends = [bool(domains) and whole.admits(_on_axes(entry, domains)) for entry in matrix.include]
-    extensions = [entry for entry, extending in zip(matrix.include, extends, strict=True) if extending]
-    additions = [entry for entry, extending in zip(matrix.include, extends, strict=True) if not extending]
+    overridden = selection.params.keys() & params.keys()
+    # An entry may give its cells their own default of a param, and --set overrides that too.
+    include = [{key: text for key, text in entry.items() if key not in overridden} for entry in matrix.include]
+    extends = [bool(domains) and whole.admits(_on_axes(entry, domains)) for entry in include]
+    extensions = [entry for entry, extending in zip(include, extends, strict=True) if extending]
+    additions = [entry for entry, extending in zip(include, extends, strict=True) if not extending]
 
     narrowed = {
         axis: {value: names for value, names in values.items() if value in only.get(axis, values)}

@@ -13,7 +13,7 @@ class Outlook(str, Enum):
     CACHED = "cached"
     SKIPPED = "skipped"
     NOT_REACHED = "not-reached"
-    """It comes after a failure that is expected and cached."""
+    """It comes after a failure that is expected and cached, or a cached step did not leave what it is given."""
 
 
 @dataclass(frozen=True)

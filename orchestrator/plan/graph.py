@@ -60,11 +60,12 @@ class _JobMaker:
         steps: list[Step] = []
         jobs: list[Job] = []
         for index, step in enumerate(cell.matrix.steps):
-            if not step.if_.holds(cell.values):
+            givers = tuple(job for job in jobs if any(output.path == step.given for output in job.step.outputs))
+            if not step.if_.holds(cell.values) or (step.given and not givers):
                 continue
             upstream = tuple(job for job in jobs if job.outputs and (step.needs is None or job.step.name in step.needs))
             try:
-                jobs.append(self._job(cell, index, upstream))
+                jobs.append(self._job(cell, index, upstream, givers))
                 steps.append(step)
             except InputError as error:
                 self.problems.update(dict.fromkeys(error.problems))
@@ -72,10 +73,10 @@ class _JobMaker:
                     raise InputError(*self.problems) from None
         return Chain(cell, tuple(steps), tuple(jobs))
 
-    def _job(self, cell: Cell, index: int, upstream: tuple[Job, ...]) -> Job:
+    def _job(self, cell: Cell, index: int, upstream: tuple[Job, ...], givers: tuple[Job, ...]) -> Job:
         names = self._names[cell.source][index]
-        identity = (cell.source, index, tuple(map(cell.values.get, names)), upstream)
+        identity = (cell.source, index, tuple(map(cell.values.get, names)), upstream, givers)
         if identity not in self._by_values:
-            job = make_job(cell, index, names, upstream, self._overridden)
+            job = make_job(cell, index, names, upstream, givers, self._overridden)
             self._by_values[identity] = self._by_key.setdefault(job.key, job)
         return self._by_values[identity]

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from orchestrator.core.errors import InputError, Problem
 from orchestrator.core.hashing import digest
-from orchestrator.core.results import Command
+from orchestrator.core.results import Command, JobResult
 from orchestrator.core.text import label
 from orchestrator.plan.cells import Cell
 from orchestrator.plan.quoting import UnquotableError, fill_script
@@ -69,6 +69,8 @@ class Job:
     versions: tuple[tuple[str, str], ...]
     upstream: tuple["Job", ...]
     """The jobs whose outputs it receives."""
+    givers: tuple["Job", ...] = ()
+    """The jobs that may leave the output which its step is given."""
 
     @property
     def step(self) -> spec.Step:
@@ -82,11 +84,25 @@ class Job:
     def title(self) -> str:
         return f"{self.step.name} {label(self.axes)}".strip()
 
+    def is_left_out(self, known: Mapping["Job", JobResult]) -> bool:
+        """Whether the jobs that could have left its `given` output have all ended without."""
+        if not self.step.given or any(job not in known for job in self.givers):
+            return False
+        left = (PurePosixPath(file.path) for job in self.givers for file in known[job].outputs)
+        return not any(path.is_relative_to(self.step.given) for path in left)
+
     def problem(self, location: Location, message: str) -> Problem:
         return self.source.problem(["steps", self.index, *location], message)
 
 
-def make_job(cell: Cell, index: int, names: Mapping[str, int], upstream: tuple[Job, ...], overridden: set[str]) -> Job:
+def make_job(
+    cell: Cell,
+    index: int,
+    names: Mapping[str, int],
+    upstream: tuple[Job, ...],
+    givers: tuple[Job, ...],
+    overridden: set[str],
+) -> Job:
     step, values = cell.matrix.steps[index], cell.values
     if sum(len(values.get(name, "")) * times for name, times in names.items()) > MAX_STEP_BYTES:
         message = f"its placeholders come to over {MAX_STEP_BYTES:,} bytes; move the text to a file under 'inputs'"
@@ -115,11 +131,11 @@ def make_job(cell: Cell, index: int, names: Mapping[str, int], upstream: tuple[J
         tuple((tool, _script(cell, ["steps", index, "versions", tool], text)) for tool, text in step.versions.items()),
     )
     policy = (step.name, step.timeout, step.retries, step.cache, step.snapshot)
-    key = digest(repr(recipe), policy, [job.key for job in upstream])[:16]
+    key = digest(repr(recipe), policy, [job.key for job in upstream], *((step.given, job.key) for job in givers))[:16]
     used = {name.partition(".")[0] for name in names}.union(*(job.axes for job in upstream))
     fixed = {axis for axis, items in cell.matrix.axes.items() if [item.value for item in items] == [values.get(axis)]}
     axes = {axis: value for axis, value in cell.axes.items() if axis in used - fixed}
-    job = Job(key, cell.source, index, axes, *recipe, upstream)
+    job = Job(key, cell.source, index, axes, *recipe, upstream, givers)
     if problems := [job.problem(*fault) for fault in _faults(job, cell, names)]:
         raise InputError(*problems)
     return job

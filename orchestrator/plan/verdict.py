@@ -68,7 +68,8 @@ def surprises(chain: Chain, job: Job, finding: Finding | None, known: Mapping[Jo
 
 
 def judge(chain: Chain, results: Sequence[JobResult]) -> CellResult:
-    steps = tuple(StepResult(job.step.name, job.key, result) for job, result in zip(chain.jobs, results, strict=True))
+    known = dict(zip(chain.jobs, results, strict=True))
+    steps = tuple(StepResult(job.step.name, job.key, known[job]) for job in chain.jobs if not job.is_left_out(known))
     status, reason = _verdict(chain, steps)
     return CellResult(chain.cell.id, chain.cell.matrix.name, chain.cell.axes, status, steps, reason)
 

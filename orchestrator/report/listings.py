@@ -14,6 +14,7 @@ from orchestrator.core.text import label
 from orchestrator.core.units import count, format_duration
 from orchestrator.plan.forecast import Forecast, Outlook
 from orchestrator.plan.graph import Chain
+from orchestrator.plan.jobs import Job
 from orchestrator.report.outline import split_axes
 from orchestrator.report.repeats import cache_advice
 from orchestrator.report.style import new_table, plain, tally
@@ -37,6 +38,8 @@ def print_plan(console: Console, forecast: Forecast) -> None:
         hours = f", which is {format_duration(saved.seconds)} of job time" if saved.seconds else ""
         amounts = f"{count(saved.cells, 'cell')} and {count(saved.jobs, 'job')}"
         console.print(f"The cover saves {'' if saved.exact else 'up to '}{amounts}{hours}.")
+    for given in dict.fromkeys(job.step.given for job in forecast.jobs if _is_uncertain(job, forecast)):
+        console.print(plain(f"The steps that are given {given} run only if an earlier one leaves it."))
     for reason in dict.fromkeys(f"{job.step.name} {item.reason}" for job, item in forecast.jobs.items() if item.reason):
         console.print(plain(f"Skipped: {reason}", "yellow"))
     if advice := cache_advice((job.step.name, item.seconds) for job, item in forecast.jobs.items() if item.runs_again):
@@ -45,6 +48,10 @@ def print_plan(console: Console, forecast: Forecast) -> None:
         console.print("The time is unknown until each step has run once.")
     elif outlooks[Outlook.RUN]:
         console.print(f"Expect about {format_duration(forecast.seconds)} on this machine, going by earlier runs.")
+
+
+def _is_uncertain(job: Job, forecast: Forecast) -> bool:
+    return any(forecast.jobs[giver].outlook is Outlook.RUN for giver in job.givers)
 
 
 def _print_cells(console: Console, name: str, chains: list[Chain]) -> None:

@@ -1,5 +1,6 @@
 """Checks across fields. They read the raw data, so that they still speak when other parts are invalid."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -52,11 +53,12 @@ def cross_check(data: dict[str, Any], scope: Scope, vocabulary: Vocabulary) -> F
     if data.get("steps") == []:
         yield ("steps",), "a matrix needs at least one step"
     names: list[str] = []
+    outputs: list[str] = []
     for index, step in _entries(data.get("steps")):
-        yield from (
-            (("steps", index, *place), message) for place, message in [*_step(step, names), *_action(step, vocabulary)]
-        )
+        faults = [*_step(step, names), *_given(step, outputs), *_action(step, vocabulary)]
+        yield from ((("steps", index, *place), message) for place, message in faults)
         names.append(str(step.get("name")))
+        outputs += [str(_mapping(item).get("path", item)) for item in listed(step.get("outputs") or [])]
     for index, entry in _entries(data.get("expect")):
         yield from (
             (("expect", index, *place), message) for place, message in _expectation(entry, names, vocabulary.signatures)
@@ -67,7 +69,7 @@ def _names(data: dict[str, Any], scope: Scope) -> Faults:
     places: list[tuple[str | int, ...]] = [("axes", name) for name in scope.axes]
     places += [("include", index, key) for index, entry in _entries(data.get("include")) for key in entry]
     for place in places:
-        if place[-1] in scope.params:
+        if place[-1] in scope.params and place[0] == "axes":
             yield place, f"'{place[-1]}' is a param too; rename one of them"
     for place in [*places, *(("params", name) for name in scope.params)]:
         if place[-1] in ("matrix", "params"):
@@ -84,6 +86,15 @@ def _step(step: dict[str, Any], earlier: list[str]) -> Faults:
         if isinstance(name, str) and name in _mapping(step.get("env")):
             yield ("secrets", index), f"'{name}' is in env too; keep one of them"
     yield from _image(step)
+
+
+def _given(step: dict[str, Any], outputs: list[str]) -> Faults:
+    """With a slip here, the step would be left out of every cell."""
+    if isinstance(given := step.get("given"), str):
+        if given not in outputs:
+            yield ("given",), f"no earlier step lists '{given}' under 'outputs'{suggest(given, outputs)}"
+        elif re.search(r"[*?[]|\$\{\{", given):
+            yield ("given",), "name one file or folder, with no wildcard or placeholder"
 
 
 def _action(step: dict[str, Any], vocabulary: Vocabulary) -> Faults:

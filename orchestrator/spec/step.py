@@ -107,6 +107,8 @@ class Step(Model):
     """The container to run in. Without one, the step is a local process."""
     if_: Selector = ALWAYS
     """The cells that have this step."""
+    given: Text | None = None
+    """An earlier step's optional output. Only the cells in which it was left have this step."""
     requires: Annotated[tuple[Template, ...], _one_or_more(str)] = ()
     """Capabilities without which the step is skipped."""
     needs: Annotated[tuple[Text, ...], _one_or_more(str)] | None = None
@@ -144,4 +146,4 @@ class Step(Model):
     @property
     def names(self) -> Counter[str]:
         """The axes, settings and params that it mentions, and how often."""
-        return Counter(mentioned(self.model_dump(exclude={"if_", "name", "needs", "timeout"})))
+        return Counter(mentioned(self.model_dump(exclude={"if_", "given", "name", "needs", "timeout"})))

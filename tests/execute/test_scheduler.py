@@ -158,3 +158,58 @@ def test_only_what_may_pass_is_retried(project, failure, option, status, attempt
     step = project.run(f'steps: [{{name: s, run: "{script}", {option}}}]').step
     assert (step["status"], step["attempts"]) == (status, attempts)
     assert ("attempt 2" in (step["reason"] or "")) == (log_of(step) == "fine\n") == (attempts == 2)
+
+
+GIVEN = """
+    axes: {n: [1, 2]}
+    steps:
+      - name: look
+        run: "[ ${{ n }} = 1 ] || echo ${{ n }} >found.txt"
+        outputs: [{path: found.txt, optional: true}]
+        cache: true
+      - {name: heavy, given: found.txt, needs: [], run: "echo ran >>HERE/heavy; touch out", outputs: [out], cache: true}
+      - {name: last, run: "ls >listing", outputs: [listing], cache: true}
+"""
+
+
+def test_a_step_is_only_in_the_cells_that_left_what_it_is_given(project):
+    assert "given found.txt run only if" in project.cli("plan", project.matrix(GIVEN)).out
+    result = project.run(GIVEN)
+    names = [[step["name"] for step in cell["steps"]] for cell in result.cells]
+    assert (result.statuses, names) == (["passed"] * 2, [["look", "last"], ["look", "heavy", "last"]])
+    outlooks = [job["outlook"] for job in project.plan(GIVEN).json["jobs"]]
+    assert outlooks == ["cached", "not-reached", "cached", "cached", "cached", "cached"]
+    # What it is given is no part of its key.
+    assert project.run(GIVEN.replace("[1, 2]", "[3, 4]")).statuses == ["passed"] * 2
+    assert (project.folder / "heavy").read_text() == "ran\n"
+
+
+def test_a_given_step_that_fails_fails_its_cells_alone(project):
+    assert project.run(GIVEN.replace("touch out", "false")).statuses == ["passed", "failed"]
+
+
+def test_no_image_is_needed_for_a_step_that_is_left_out(project):
+    text = GIVEN.replace("[1, 2]", "[1]").replace("needs: []", "image: absent")
+    assert project.run(text).statuses == ["passed"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("given: found.txt", "given: fond.txt", "did you mean 'found.txt'?"), ("found.txt", "found.*", "no wildcard")],
+)
+def test_a_step_is_given_only_what_an_earlier_one_can_leave(project, old, new, message):
+    result = project.cli("run", project.matrix(GIVEN.replace(old, new)))
+    assert (result.code, message in result.err) == (2, True)
+
+
+def test_include_gives_cells_their_own_default_of_a_param(project):
+    text = """
+        params: {word: usual}
+        axes: {n: [1, 2]}
+        include: [{n: 2, word: special}]
+        steps: [{name: s, run: "echo ${{ word }}"}]
+    """
+    assert [job["script"] for job in project.plan(text).json["jobs"]] == ["echo usual", "echo special"]
+    plan = project.plan(text, "--set", "word=mine")
+    assert [job["script"] for job in plan.json["jobs"]] == ["echo mine"]
+    assert [cell["axes"] for cell in plan.cells] == [{"n": "1"}, {"n": "2"}]
