@@ -3,13 +3,18 @@
 import json
 import shutil
 import sqlite3
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from orchestrator.api.running import run
 from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.errors import InputError
+from orchestrator.core.hashing import file_digest
 from orchestrator.execute import retries
+from orchestrator.steps.contract import FailedError
+from orchestrator.steps.registry import BUILT_IN
 from tests.artifacts import model
 from tests.helpers import finish, wait_until
 
@@ -195,6 +200,23 @@ def test_a_word_in_a_name_is_no_evidence(project, name):
     project.run(smoke("true", name=name))
     assert "has no smoke step" in reasons(project, "--run", "latest")[0]
     assert reasons(project, "--run", "latest", policy=f"smoke_step: {name}") == []
+
+
+@pytest.mark.parametrize(
+    ("error", "blocked"),
+    [(None, []), (FailedError("crash.signal", "it died"), ["demo.aar"]), (InputError("no such ABI"), [])],
+)
+def test_a_built_in_smoke_step_speaks_only_of_what_it_tested(project, monkeypatch, error, blocked):
+    def on_a_device(context):
+        if not isinstance(error, InputError):
+            (context.folder / "device.json").write_text(json.dumps({"tested": [file_digest(Path("demo.aar"))]}))
+        if error:
+            raise error
+
+    monkeypatch.setitem(BUILT_IN, "android-smoke", replace(BUILT_IN["android-smoke"], run=on_a_device))
+    project.run("steps: [{name: t, uses: android-smoke, inputs: '*.aar', with: {artifact: demo.aar}}]")
+    assert [name for name in ("demo.aar", "flex.aar") if reasons(project, files=[name])] == blocked
+    assert bool(reasons(project, "--run", "latest")) == bool(error)
 
 
 def test_naming_the_smoke_step_hides_no_failure_of_another(project):
