@@ -29,7 +29,7 @@ def junit(outline: Outline) -> str:
     blamed = {cell.id: [text for text, _ in cause.blame()] for cause in outline.causes for cell in cause.cells}
     for matrix, group in itertools.groupby(run.cells, lambda cell: cell.matrix):
         cells = list(group)
-        tags = [_TAGS.get(cell.status) for cell in cells]
+        tags = list(map(_tag, cells))
         counts = {
             name: str(tags.count(tag))
             for name, tag in [("failures", "failure"), ("errors", "error"), ("skipped", "skipped")]
@@ -42,11 +42,17 @@ def junit(outline: Outline) -> str:
     return '<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub(" ", tostring(root, "unicode")) + "\n"
 
 
+def _tag(cell: CellResult) -> str | None:
+    """A service that reads only this file must not show green where the exit code doesn't."""
+    tag = _TAGS.get(cell.status)
+    return "error" if tag == "skipped" and cell.has_unexcused_skip else tag
+
+
 def _case(cell: CellResult, blame: list[str]) -> Element:
     """Its name has every axis, so that it is the same whichever other cells ran."""
     case = Element("testcase", classname=printable(cell.matrix), name=printable(label(cell.axes) or cell.matrix))
     case.set("time", f"{sum(step.result.seconds for step in cell.steps):.3f}")
-    if tag := _TAGS.get(cell.status):
+    if tag := _tag(cell):
         finding = cell.finding
         message = ": ".join(
             filter(None, [cell.status.value, cell.signature, cell.reason or (finding.title if finding else None)])

@@ -30,13 +30,13 @@ def junit_schema():
 def test_junit_fits_its_schema_and_keeps_text_as_text(eventful, junit_schema):
     junit_schema.validate("reports/matrix-m.xml")
     [suite] = ElementTree.parse("reports/matrix-m.xml").getroot()
-    assert [suite.get(name) for name in ("name", "tests", "failures", "skipped")] == ["<i>demo</i>", "6", "2", "2"]
+    assert [suite.get(name) for name in ("name", "tests", "failures", "skipped")] == ["<i>demo</i>", "6", "2", "1"]
     assert [[child.tag for child in case] for case in suite] == [
         ["failure"],
         ["failure"],
         ["skipped"],
         [],
-        ["skipped"],
+        ["error"],
         [],
     ]
     assert (suite[0][0].get("type"), "line 301: a.c:1:1: error: no way" in suite[0][0].text) == ("compile.error", True)
@@ -50,6 +50,16 @@ def test_markdown_has_only_its_own_markup(eventful):
     assert not re.search("@team|example.invalid", re.sub("<code>.*?</code>", "", html))
     assert html.count("<td>") == html.count("<th>") * (html.count("<tr>") - 1)
     assert "Fails when <code>gcc == 9.4</code>." in html
+
+
+def test_junit_shows_a_skip_as_an_error_unless_the_file_allows_it(project):
+    project.run("""
+        axes: {device: [phone, board]}
+        capabilities: {phone: attach one}
+        steps: [{name: s, requires: ["${{ device }}"], run: "true"}]
+    """)
+    [suite] = ElementTree.parse("reports/matrix-m.xml").getroot()
+    assert ([case[0].tag for case in suite], suite.get("errors")) == (["skipped", "error"], "1")
 
 
 def test_the_terminal_gets_no_escape_and_no_workflow_command(eventful):
