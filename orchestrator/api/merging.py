@@ -86,7 +86,7 @@ def _cells(parts: list[Part]) -> Iterator[CellResult]:
     """A job that several shards repeated has a result in each, and so a key in each."""
     owners: dict[str, int] = {}
     for part in parts:
-        steps: dict[tuple[str, Status], StepResult] = {}
+        steps: dict[tuple[str, Status, bool], StepResult] = {}
         for cell in part.run.cells:
             for step in cell.steps:
                 job = (
@@ -94,7 +94,11 @@ def _cells(parts: list[Part]) -> Iterator[CellResult]:
                 )
                 worker = f"shard {part.number}" if step.result.attempts else None
                 steps.setdefault(
-                    (step.job, step.result.status),
+                    _kind(step),
                     StepResult(step.name, job, replace(step.result, worker=worker, snapshot=None)),
                 )
-            yield replace(cell, steps=tuple(steps[step.job, step.result.status] for step in cell.steps))
+            yield replace(cell, steps=tuple(steps[_kind(step)] for step in cell.steps))
+
+
+def _kind(step: StepResult) -> tuple[str, Status, bool]:
+    return step.job, step.result.status, step.result.foreseen

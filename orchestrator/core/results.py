@@ -124,6 +124,8 @@ class JobResult:
     """Whether it could see more than its key does, and would be reused if its step said `cache: true`."""
     excused: bool = False
     """Whether it was skipped only for capabilities that the file lists."""
+    foreseen: bool = False
+    """In a cell that failed, whether `expect` accounts for this step."""
 
     @property
     def flaky(self) -> bool:
@@ -160,9 +162,13 @@ class CellResult:
 
     @property
     def failing_step(self) -> StepResult | None:
-        """The first step that failed. In a cell without a verdict, the one that took the verdict away."""
+        """The first step that failed unforeseen. In a cell without a verdict, the one that took the verdict away."""
         failing = [step for step in self.steps if step.result.finding]
-        failing.sort(key=lambda step: self.status is Status.ERROR and step.result.status is not Status.ERROR)
+        failing.sort(
+            key=lambda step: (
+                step.result.foreseen or (self.status is Status.ERROR and step.result.status is not Status.ERROR)
+            )
+        )
         return failing[0] if failing else None
 
     @property

@@ -76,6 +76,29 @@ error:
   - '^\S+: line \d+: .*: (?:Permission denied|No such file or directory|unbound variable)$'
   - '^(?:\S+ ){0,4}(?:exited|failed) with (?:exit |error |return )?(?:code|status):? [1-9]\d*\.?$'
 
+# A test has failed, or this many have. What the groups capture goes into the fingerprint of the log's cause.
+# A line with a `how` says nothing more, so it doesn't matter which of those comes first.
+failed-test:
+  # ctest
+  - '\bTest +#\d+: (?P<test>.+?) \.*(?:Subprocess \w+)?\*\*\*(?P<how>Failed|Exception|Timeout)'
+  - '\bTest +#\d+: (?P<test>.+?) \.*\*\*\*(?P<how>Not Run) +\d'
+  - '^\d+ - (?P<test>.+) \((?:Failed|SEGFAULT|Timeout|Not Run|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND)\)'
+  - '^\d+ - (?P<test>.+) \((?:Subprocess|Child) (?:aborted|killed|terminated)\)'
+  - '% tests passed, (?P<count>[1-9]\d*) tests? failed out of'
+  # gtest, whose count stands in a name's place
+  - '\[  FAILED  \] (?P<test>[^\s,]+)'
+  # pytest
+  - '^(?:\d+: )?(?-i:FAILED|ERROR) (?:[^\s:]*/)?(?P<test>[^\s:/]+\.py::.+?)(?: - .*)?$'
+  - '^(?:\d+: )?=* ?(?P<count>[1-9]\d*)(?: failed in | failed, .* in )[\d.]+s'
+  - '^(?:\d+: )?=* ?(?:\d+ \w+, )*(?P<count>[1-9]\d* errors?) in [\d.]+s'
+  # unittest, Bazel, Go, Cargo, Gradle and TAP
+  - '^(?:FAIL: test|ERROR: test)(?P<test>\w* \([\w.]+\).*)$'
+  - '^(?P<test>@?\S*//\S+) +(?-i:FAILED|TIMEOUT) in '
+  - '^--- FAIL: (?P<test>\S+)'
+  - '^test (?P<test>\S+) \.\.\. FAILED$'
+  - '^\d+ tests completed, (?P<count>[1-9]\d*) failed'
+  - '^not ok \d+ (?:- )?(?P<test>[^#]+)$'
+
 # Complaints that no verdict followed were not fatal.
 success:
   - '{{built}}'

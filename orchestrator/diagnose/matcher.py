@@ -34,6 +34,7 @@ class Role(enum.Enum):
     CLOSING = "closing-verdict"
     FINAL = "final-verdict"
     ERROR = "error"
+    FAILED_TEST = "failed-test"
     SUCCESS = "success"
     TESTS_PASSED = "tests-passed"
     JOB_PASSED = "job-passed"

@@ -10,6 +10,7 @@ from functools import partial
 from orchestrator.core.results import Excerpt, Finding
 from orchestrator.core.text import printable
 from orchestrator.diagnose.blocks import Block, Place, as_seen, decoded
+from orchestrator.diagnose.fingerprint import FailedTests
 from orchestrator.diagnose.matcher import CAUSES, Matcher, Role, Use, captured, compiled
 from orchestrator.diagnose.prefixes import own_words
 from orchestrator.diagnose.rules import MAX_EVIDENCE, Rule
@@ -39,6 +40,7 @@ class Reader:
         self._matcher = matcher
         self.timeline = Timeline()
         self.suspects = Suspects()
+        self.failed_tests = FailedTests()
         self._end: Place | None = None
 
     def read(self, blocks: Iterable[Block]) -> None:
@@ -114,6 +116,7 @@ class Reader:
         roles, number = {use.role for use in line.uses}, line.place.number
         if not line.joined:
             self._note_success(line, roles)
+            self._note_tests(line)
         if Role.HARMLESS in roles:
             return
         doubtful = Role.WARNING in roles or Role.RETRY in roles
@@ -137,6 +140,11 @@ class Reader:
             self.suspects.success(undoes_verdict=True)
         elif Role.SUCCESS in roles or Role.TESTS_PASSED in roles:
             self.suspects.success(undoes_verdict=self.timeline.success(of_everything=Role.TESTS_PASSED in roles))
+
+    def _note_tests(self, line: _Line) -> None:
+        for use in line.uses:
+            if use.role is Role.FAILED_TEST:
+                self.failed_tests.add(captured(use.pattern, line.words))
 
     def _note_failure(self, line: _Line, roles: set[Role]) -> None:
         number = line.place.number

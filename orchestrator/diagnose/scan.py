@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -10,7 +10,9 @@ from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.hashing import read_chunks
 from orchestrator.core.results import Finding
 from orchestrator.diagnose.blocks import blocks
-from orchestrator.diagnose.matcher import Matcher
+from orchestrator.diagnose.fingerprint import fingerprint
+from orchestrator.diagnose.matcher import Matcher, Role
+from orchestrator.diagnose.prefixes import own_words
 from orchestrator.diagnose.reader import Reader
 from orchestrator.diagnose.rules import Rule, rules, rules_version
 from orchestrator.diagnose.timeline import Sighting, Weight
@@ -64,12 +66,19 @@ class Rulebook:
             cause = findings[0]
         else:
             cause = self._unknown(reader) if exit_code or (exit_code is None and reader.suspects) else None
+        cause = cause and self._with_tests(cause, reader)
         failing = {sighting.rule.id for sighting in standing}
         passed = {seen.rule.id: seen for seen in reader.timeline.sightings() if seen.rule.id not in failing}
         recovered = sorted((seen.settle() for seen in passed.values()), key=lambda finding: finding.line or 0)
         # A line that several signatures match is only told once.
         by_line = {item.line: item for item in reversed(findings) if not cause or item.line != cause.line}
         return Diagnosis(cause, tuple(item for item in findings if by_line.get(item.line) is item), tuple(recovered))
+
+    def _with_tests(self, cause: Finding, reader: Reader) -> Finding:
+        uses = self.matcher.match(own_words(cause.evidence))
+        is_one_of_them = any(use.role is Role.FAILED_TEST and "<how>" in use.pattern for use in uses)
+        own = fingerprint(cause.signature, "") if is_one_of_them else cause.fingerprint
+        return replace(cause, fingerprint=reader.failed_tests.added_to(own))
 
     def _killed(self, exit_code: int) -> Finding | None:
         number = exit_code - _SIGNALLED if exit_code > 0 else -exit_code

@@ -9,7 +9,7 @@ from orchestrator.plan.cover import MAX_COMBINATIONS, combinations_to_cover, cov
 from orchestrator.plan.selection import DEFAULT_PROFILE, Selection, check_selection
 from orchestrator.plan.space import Domains, Row, Space, axes_of
 from orchestrator.spec.conditions import ALWAYS, NEVER, Combination, Condition, Values, matching
-from orchestrator.spec.loader import Source
+from orchestrator.spec.loader import Source, profile_slips
 from orchestrator.spec.matrix import Matrix, parse_cover
 from orchestrator.spec.templates import fill
 
@@ -44,6 +44,8 @@ def select_cells(sources: Sequence[Source], selection: Selection) -> list[Cell]:
     cells: list[Cell] = []
     for source in sources:
         if not names or source.matrix.name in names:
+            if slip := next(profile_slips(source, selection.profile or DEFAULT_PROFILE), None):
+                raise InputError(slip)
             cells += cells_of(source, selection)
         if len(cells) > MAX_CELLS_A_RUN:
             message = f"with these, the file has over {MAX_CELLS_A_RUN:,} cells; select with --only, or add 'cover: 2'"

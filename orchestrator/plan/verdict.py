@@ -1,6 +1,8 @@
 """A cell's status, from its steps' results and the failures that it expects."""
 
+import itertools
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from orchestrator.core.results import CellResult, Finding, JobResult, StepResult
@@ -8,6 +10,9 @@ from orchestrator.core.status import Status, worst
 from orchestrator.plan.graph import Chain
 from orchestrator.plan.jobs import Job
 from orchestrator.spec.matrix import Expectation
+
+_Failure = tuple[str, Finding | None]
+"""A step's name, and why it failed."""
 
 
 def _fitting(chain: Chain, results: Collection[JobResult]) -> list[Expectation]:
@@ -41,55 +46,75 @@ def _match(entries: list[Expectation], step: str, finding: Finding | None) -> Ex
     return None
 
 
-def foreseen(
-    chain: Chain, step: str, finding: Finding | None, results: Collection[JobResult] = ()
-) -> Expectation | None:
-    """The entry that expects this as the cell's first failure."""
-    return _match(expectations(chain, results), step, finding)
+def _repeats(finding: Finding, first: Finding) -> bool:
+    """Whether it names the same symbol, library or op, as a real load does after its prediction."""
+    names = (finding.fields.keys() & first.fields.keys()) - {"file", "target", "demangled"}
+    same = all({*finding.fields[name].split("\n")} <= {*first.fields[name].split("\n")} for name in names)
+    return finding.signature == first.signature and bool(names) and same
+
+
+def _accounts(chain: Chain, failed: Sequence[_Failure], results: Collection[JobResult]) -> list[Expectation | None]:
+    """For each of a cell's failures, in order, the entry that accounts for it."""
+    if not failed:
+        return []
+    (step, first), *later = failed
+    found = [_match(expectations(chain, results), step, first)]
+    for step, finding in later:
+        # Unrelated steps that fail without a word have one fingerprint, so such an entry counts once.
+        unused = [entry for entry in _fitting(chain, results) if entry.signature != "unknown" or entry not in found]
+        repeated = found[0] if finding and first and _repeats(finding, first) else None
+        found.append(_match(unused, step, finding) or repeated)
+    return found
 
 
 def surprises(chain: Chain, job: Job, finding: Finding | None, known: Mapping[Job, JobResult]) -> bool:
     """Whether this failure of `job` would come unexpected to the cell, given the results so far."""
-    results = [known[other] for other in chain.jobs if other in known]
+    failed: list[_Failure] = []
     for step, earlier in zip(chain.steps, chain.jobs, strict=True):
         if earlier is job:
             break
         if earlier in known and known[earlier].status is Status.FAILED:
-            # A later failure is no news if it repeats an expected one, as a load repeats a prediction.
-            first = known[earlier].finding
-            repeats = (
-                first
-                and finding
-                and first.signature == finding.signature
-                and foreseen(chain, step.name, first, results)
-            )
-            return step.continue_ and not repeats and not _match(_fitting(chain, results), job.step.name, finding)
-    return not foreseen(chain, job.step.name, finding, results)
+            if not step.continue_:
+                return False
+            failed.append((step.name, known[earlier].finding))
+    results = [known[other] for other in chain.jobs if other in known]
+    return not _accounts(chain, [*failed, (job.step.name, finding)], results)[-1]
 
 
 def judge(chain: Chain, results: Sequence[JobResult]) -> CellResult:
     known = dict(zip(chain.jobs, results, strict=True))
     steps = tuple(StepResult(job.step.name, job.key, known[job]) for job in chain.jobs if not job.is_left_out(known))
-    status, reason = _verdict(chain, steps)
+    # A failure after an error may only follow from it, and the cell has no verdict either way.
+    judged = itertools.takewhile(lambda step: step.result.status is not Status.ERROR, steps)
+    failed = {step.name: step.result.finding for step in judged if step.result.status is Status.FAILED}
+    entries = dict(zip(failed, _accounts(chain, list(failed.items()), results), strict=True))
+    status, reason = _verdict(chain, steps, entries)
+    if status is Status.FAILED:
+        steps = tuple(
+            replace(step, result=replace(step.result, foreseen=True)) if entries.get(step.name) else step
+            for step in steps
+        )
     return CellResult(chain.cell.id, chain.cell.matrix.name, chain.cell.axes, status, steps, reason)
 
 
-def _verdict(chain: Chain, steps: tuple[StepResult, ...]) -> tuple[Status, str | None]:
+def _verdict(
+    chain: Chain, steps: tuple[StepResult, ...], entries: Mapping[str, Expectation | None]
+) -> tuple[Status, str | None]:
     if not steps:
         return Status.SKIPPED, "no step applies to this cell; give it one, or leave it out with 'exclude'"
     verdicts: list[tuple[Status, str | None]] = []
-    expected, decided = expectations(chain, [step.result for step in steps]), False
+    expected, first = expectations(chain, [step.result for step in steps]), next(iter(entries), None)
     for step in steps:
         status = step.result.status
         if status is not Status.FAILED:
             verdicts.append((status, step.result.reason))
-        elif decided:
-            continue
-        elif not (entry := _match(expected, step.name, step.result.finding)):
+        elif entry := entries.get(step.name):
+            if all(earlier is Status.PASSED for earlier, _ in verdicts):  # After a skip, the cell stays skipped.
+                verdicts.append((Status.EXPECTED_FAILURE, entry.reason))
+        elif step.name == first:
             verdicts.append((status, f"expected {_describe(expected)} instead" if expected else None))
-        elif all(earlier is Status.PASSED for earlier, _ in verdicts):  # Otherwise the cell stays skipped.
-            verdicts.append((Status.EXPECTED_FAILURE, entry.reason))
-        decided |= status in (Status.FAILED, Status.ERROR)
+        elif first and entries[first] and step.name in entries:
+            verdicts.append((status, f"'{first}' failed as expected, but 'expect' has no entry for '{step.name}'"))
     status = worst(status for status, _ in verdicts)
     if status is Status.PASSED and expected:
         return Status.UNEXPECTED_PASS, f"expected {_describe(expected)}; if that is fixed, remove it from 'expect'"

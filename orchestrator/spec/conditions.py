@@ -36,8 +36,9 @@ class Comparison:
             return value.lower() not in _FALSE
         return bool(value) and ORDERS[self.relation](version_key(value), version_key(self.operands[0]))
 
-    def comparisons(self) -> Iterator["Comparison"]:
-        yield self
+    def comparisons(self, *, negated: bool | None = None) -> Iterator["Comparison"]:
+        if not negated:
+            yield self
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,12 @@ class Combination:
             return not all(results)
         return any(results) if self.kind == "or" else all(results)
 
-    def comparisons(self) -> Iterator[Comparison]:
+    def comparisons(self, *, negated: bool | None = None) -> Iterator[Comparison]:
+        """All of them, or only those that a `not` turns round, or only the others."""
+        if self.kind == "not" and negated is not None:
+            negated = not negated
         for part in self.parts:
-            yield from part.comparisons()
+            yield from part.comparisons(negated=negated)
 
 
 Condition = Comparison | Combination

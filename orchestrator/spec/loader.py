@@ -1,13 +1,15 @@
 """Reads a matrix file, and reports all of its errors at once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from orchestrator.core.errors import InputError, Problem, suggest
 from orchestrator.core.versions import same_version
 from orchestrator.spec.checks import Vocabulary, cross_check, scope_of
-from orchestrator.spec.conditions import ORDERS, Condition
+from orchestrator.spec.conditions import ORDERS, Comparison, Condition
 from orchestrator.spec.document import Document, Location, read_documents
 from orchestrator.spec.matrix import Matrix
 from orchestrator.spec.messages import MAX_PROBLEMS, Parts, at, validate
@@ -35,6 +37,16 @@ class Source:
     capabilities: Mapping[str, str] = field(default_factory=dict)
     """Likewise."""
 
+    @cached_property
+    def values(self) -> dict[str, list[str]]:
+        """Each axis, setting and added key, with all the values that it has. A param can have any."""
+        known = self.matrix.known_values()
+        for axis, items in self.matrix.axes.items():
+            for item in items:
+                for key, text in item.settings.items():
+                    known.setdefault(f"{axis}.{key}", []).append(text)
+        return {name: values for name, values in known.items() if name not in self.matrix.params}
+
     def problem(self, location: Location, message: str, lines_down: int | None = None) -> Problem:
         return self.document.problem(location, at(location, message), lines_down)
 
@@ -58,6 +70,7 @@ def load(path: Path, vocabulary: Vocabulary) -> list[Source]:
             problems.append(document.problem(["name"], message))
         sources[matrix.name] = Source(matrix, document, written)
         problems += _names_as_operands(sources[matrix.name])
+        problems += islice(_harmful_slips(sources[matrix.name]), MAX_PROBLEMS)
     if problems:
         raise InputError(*problems)
     listed = {name: advice for source in sources.values() for name, advice in source.matrix.capabilities.items()}
@@ -94,7 +107,8 @@ def _names_as_operands(source: Source) -> Iterator[Problem]:
 
 
 def warnings(source: Source) -> Iterator[Problem]:
-    yield from _unknown_values(source)
+    for location, condition in _conditions(source.matrix):  # GitHub accepts these, but they are mostly slips.
+        yield from _unknown_values(source, location, condition.comparisons())
     for index, step in enumerate(source.matrix.steps):
         for name, value in step.env.items():
             if f"${name}" in value or f"${{{name}}}" in value:
@@ -102,19 +116,29 @@ def warnings(source: Source) -> Iterator[Problem]:
                 yield source.problem(["steps", index, "env", name], message)
 
 
-def _unknown_values(source: Source) -> Iterator[Problem]:
-    """Values that no cell has. GitHub accepts those, but they are more often slips than meant."""
-    known = source.matrix.known_values()
+def profile_slips(source: Source, name: str) -> Iterator[Problem]:
+    """Values that no cell has, and that would so leave cells out of this profile."""
+    for index, selector in enumerate(source.matrix.profiles.get(name, ())):
+        yield from _unknown_values(source, ("profiles", name, index), selector.comparisons(negated=False))
+
+
+def _harmful_slips(source: Source) -> Iterator[Problem]:
+    """Values that no cell has, where they would drop a step or a cell, or widen a known failure."""
     for location, condition in _conditions(source.matrix):
-        for comparison in condition.comparisons():
-            values = known.get(comparison.name)
-            if values is None or comparison.relation not in ("is", "in"):
-                continue
-            for operand in filter(None, comparison.operands):
-                near = comparison.relation == "in" and any(same_version(operand, value) for value in values)
-                if not near and operand not in values:
-                    message = f"{comparison.name} is never '{operand}'{suggest(operand, values)}"
-                    yield source.problem(location, message)
+        if location[0] != "profiles":
+            comparisons = condition.comparisons(negated=None if location[0] == "steps" else True)
+            yield from _unknown_values(source, location, comparisons)
+
+
+def _unknown_values(source: Source, location: Location, comparisons: Iterable[Comparison]) -> Iterator[Problem]:
+    for comparison in comparisons:
+        values = source.values.get(comparison.name)
+        if values is None or comparison.relation not in ("is", "in"):
+            continue
+        for operand in filter(None, comparison.operands):
+            near = comparison.relation == "in" and any(same_version(operand, value) for value in values)
+            if not near and operand not in values:
+                yield source.problem(location, f"{comparison.name} is never '{operand}'{suggest(operand, values)}")
 
 
 def _conditions(matrix: Matrix) -> Iterator[tuple[Location, Condition]]:

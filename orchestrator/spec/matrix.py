@@ -38,7 +38,7 @@ class Expectation(Model):
     when: Selector = ALWAYS
     """The cells that must fail."""
     step: Text | None = None
-    """The step that must fail first."""
+    """The step that must fail."""
     given: Text | None = None
     """An output, which may hold * and ?. The entry applies only to cells in which a step left it."""
     reason: Text | None = None

@@ -12,6 +12,7 @@ from orchestrator.core.hashing import digest, file_digest
 from orchestrator.core.patterns import matches
 from orchestrator.core.results import Finding
 from orchestrator.core.units import count
+from orchestrator.diagnose.fingerprint import fingerprint
 from orchestrator.diagnose.rules import rules
 from orchestrator.steps.contract import BuiltIn, Context
 
@@ -52,11 +53,18 @@ def _run(context: Context) -> Finding | None:
         "gfx": names,
         "library": library,
     }
-    return rule.finding(
+    cause = rule.finding(
         shown(shortened(first.placed, first.symbols)),
         1,
         {name: value for name, value in fields.items() if value and name in rule.fields},
     )
+    further = sorted(
+        {
+            fingerprint(error.signature, shown(error.placed), {"names": " ".join(error.symbols)})
+            for error in inspection.errors[1:]
+        }
+    )
+    return replace(cause, fingerprint=digest(cause.fingerprint, further)[:12]) if further else cause
 
 
 @cache

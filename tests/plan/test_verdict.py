@@ -43,12 +43,40 @@ def test_a_pass_that_was_not_expected_fails_the_run(project):
     assert project.run().code == 1
 
 
-def test_continue_shows_both_failures_and_the_first_decides(project):
-    found = verdict(project, "{signature: load.missing-symbol}", SYMBOL, CRASH, "continue: true")
-    assert found == ("expected-failure", "load.missing-symbol", ["failed", "failed"])
-    assert project.run().built == ["second"]
-    verdict(project, "{signature: load.missing-symbol}", SYMBOL, SYMBOL, "continue: true")
-    assert project.run().built == []
+IN_FIRST = "{signature: load.missing-symbol, step: first}"
+OTHER_SYMBOL = SYMBOL.replace("pb_init", "other")
+
+
+@pytest.mark.parametrize(
+    ("expect", "second", "status", "signature"),
+    [
+        (IN_FIRST, CRASH, "failed", "crash.signal"),
+        ("{signature: load.missing-symbol}", CRASH, "failed", "crash.signal"),
+        (IN_FIRST + ", {signature: crash.signal, step: second}", CRASH, "expected-failure", "load.missing-symbol"),
+        (IN_FIRST + ", {signature: crash.signal, step: first}", CRASH, "failed", "crash.signal"),
+        (IN_FIRST, SYMBOL, "expected-failure", "load.missing-symbol"),
+        (IN_FIRST, OTHER_SYMBOL, "failed", "load.missing-symbol"),
+        ("{signature: load.missing-symbol, symbol: pb_*}", OTHER_SYMBOL, "failed", "load.missing-symbol"),
+    ],
+)
+def test_after_continue_every_failure_must_be_accounted_for(project, expect, second, status, signature):
+    assert verdict(project, expect, SYMBOL, second, "continue: true") == (status, signature, ["failed", "failed"])
+    assert project.cli("runs", "latest", "--json").cells[0]["signature"] == signature
+    assert project.run(None, "--shard", "1/1").built == ["second"] * (status == "failed")
+    assert project.cli("merge", "reports", "--json").cells[0]["signature"] == signature
+
+
+@pytest.mark.parametrize("more", ["", ", fingerprint: '*'", ", fingerprint: ''", ", step: s"])
+def test_unknown_needs_its_fingerprint(project, more):
+    result = project.run(f"steps: [{{name: s, run: 'false'}}]\nexpect: [{{signature: unknown{more}}}]")
+    assert (result.code, result.err.startswith("m.yaml:2: "), "add 'fingerprint'" in result.err) == (2, True, True)
+
+
+def test_one_silent_failure_does_not_excuse_another(project):
+    [cell] = project.run("steps: [{name: s, run: 'false'}]").cells
+    entry = f"{{signature: unknown, fingerprint: '{cell['fingerprint']}'}}"
+    assert verdict(project, entry, "false", "true", "continue: true")[0] == "expected-failure"
+    assert verdict(project, entry, "false", "exit 7", "continue: true")[0] == "failed"
 
 
 def test_a_failure_after_an_error_or_a_skip_does_not_hide_it(project):

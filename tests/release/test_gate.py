@@ -190,11 +190,12 @@ RUN = """
         inputs: [m.tflite]
         run: |
           echo '{"abi": "arm64-v8a", "api": 24}' >device.json
-          [ ${{ config }} != crashes ] && [ ${{ config }} != known ] && [ ! -e HERE/broken ]
+          [ ${{ config }} != known ] || kill -SEGV $$
+          [ ${{ config }} != crashes ] && [ ! -e HERE/broken ]
         outputs: [device.json]
       - {name: quick, if: config == modelless, run: "true"}
     include: [{config: skipped, needs: android}]
-    expect: [{when: {config: known}, signature: unknown}]
+    expect: [{when: {config: known}, signature: crash.signal}]
 """
 
 

@@ -102,6 +102,41 @@ def test_a_value_that_no_cell_has_is_a_warning(project):
     assert "warning: m.yaml:2: exclude[0]: tf is never '2.1'; did you mean '2.10'?" in result.err
 
 
+@pytest.mark.parametrize(
+    ("step", "more"),
+    [
+        ("if: config == monolitic", ""),
+        ("if: config != monolitic", ""),
+        ("if: 'config in [default, monolitic]'", ""),
+        ("if: {config: [default, monolitic]}", ""),
+        ("if: config.kind == monolitic", ""),
+        ("if: added == monolitic", ""),
+        ("", "exclude: [config != monolitic and n == 1]"),
+        ("", "profiles: {default: {config: [default, monolitic]}}"),
+        ("", "expect: [{signature: crash.signal, when: not config == monolitic}]"),
+    ],
+)
+def test_a_value_that_no_cell_has_is_refused_where_it_would_hide_a_test(project, step, more):
+    result = project.run(f"""
+        axes: {{n: [1, 2], config: [default, {{value: monolithic, kind: monolithic}}]}}
+        include: [{{n: 1, added: monolithic}}]
+        steps: [{{name: s, run: ":", {step}}}]
+        {more}
+    """)
+    assert (result.code, "is never 'monolitic'; did you mean 'monolithic'?" in result.err) == (2, True)
+    assert f"\nm.yaml:{4 if more else 3}: " in f"\n{result.err}"
+
+
+def test_an_if_may_name_an_equal_version_any_params_value_and_an_absent_key(project):
+    result = project.run("""
+        params: {mode: quick}
+        axes: {tf: [2.13.0]}
+        include: [{tf: 2.14, added: x}]
+        steps: [{name: s, run: ":", if: "mode == full or tf == 2.13 or added != ''"}]
+    """)
+    assert (result.code, result.statuses) == (0, ["passed", "passed"])
+
+
 def test_matrices_in_one_file_need_their_own_names(project):
     result = project.plan("steps: [{name: s, run: r}]\n---\nsteps: [{name: s, run: r}]")
     assert result.err.startswith("m.yaml:3: an earlier matrix is named 'm' too")

@@ -83,3 +83,12 @@ def test_a_prediction_from_this_machines_libraries_is_made_again(project):
     assert project.run("steps: [{name: s, inputs: [lib.so], uses: inspect, with: {artifact: lib.so}}]").code == 0
     build("int g(void) { return 1; }", "-o", "libdep.so")
     assert project.run().step["signature"] == "load.missing-symbol"
+
+
+def test_the_fingerprint_changes_with_one_more_error(android):
+    def fingerprint(*more):
+        android.aar(android.library(calls=["strtod_l"]), *more)
+        step = "steps: [{name: s, inputs: [demo.aar], uses: inspect, with: {artifact: demo.aar, min_api: 21}}]"
+        return android.project.run(step).cells[0]["fingerprint"]
+
+    assert fingerprint() != fingerprint(android.library("libz2.so", calls=["strtof_l"]))
