@@ -127,7 +127,7 @@ capabilities:
 x-builder: &builder
   image: &rocm {build: ../containers/migraphx, file: source.Dockerfile, args: {ROCM: "${{ rocm }}"}}
   requires: [rocm-source, x86_64]
-  cache: true # rbuild fetches dependencies, at the commits that the release pins
+  network: false
 
 steps:
   - name: build
@@ -137,6 +137,8 @@ steps:
       - url: https://github.com/ROCm/AMDMIGraphX/archive/refs/tags/rocm-${{ migraphx }}.tar.gz
         sha256: ${{ migraphx.sha256 }}
         to: source.tar.gz
+    network: true
+    cache: true # rbuild fetches the dependencies that the release pins
     versions: {rocm: cat /opt/rocm/.info/version}
     run: migraphx-build source.tar.gz ${{ gfx }} ${{ parser }} ${{ protobuf }}
     outputs: [prefix] # its bin has the driver that compiles kernels

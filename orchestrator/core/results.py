@@ -126,6 +126,10 @@ class JobResult:
     """Whether it was skipped only for capabilities that the file lists."""
     foreseen: bool = False
     """In a cell that failed, whether `expect` accounts for this step."""
+    private: tuple[str, ...] = ()
+    """The outputs that hold a secret, and so stay in this store."""
+    searched_for: tuple[str, ...] = ()
+    """The names of the secrets that its outputs were searched for."""
 
     @property
     def flaky(self) -> bool:

@@ -21,7 +21,7 @@ from orchestrator.diagnose.blocks import wide_encoding
 MAX_NESTING = 4
 MAX_MEMBERS = 10_000
 
-_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\x28\xb5\x2f\xfd": zstd.open,
     b"\x50\x2a\x4d\x18": zstd.open,  # pzstd starts with a skippable frame.
@@ -29,7 +29,7 @@ _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
 _STEP = re.compile(r"([^/]+)/(?:\d+_[^/]*|system)\.txt")
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _NO_LOGS = {
     b"\x7fELF": "a program or a library; 'matrix inspect' checks those",
     b"\x89PNG": "a picture; give the log's text",
@@ -39,7 +39,7 @@ _NO_LOGS = {
     b"Rar!\x1a": "a RAR archive; unpack it first",
     b"\x04\x22\x4d\x18": "compressed with LZ4; unpack it first",
 }
-_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, UnicodeError, ValueError)
+DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, UnicodeError, ValueError)
 
 
 @dataclass
@@ -100,9 +100,9 @@ class Unpacker:
         known_faults = len(self.faults)
         start = next(self._chunks(stream, member, 512), b"")
         whole = io.BufferedReader(_Rewound(start, stream), CHUNK)
-        if opener := next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), None):
+        if opener := next((opener for magic, opener in OPENERS.items() if start.startswith(magic)), None):
             yield from self._unpack(opener(whole), member, depth + 1)
-        elif start.startswith(_ZIP):
+        elif start.startswith(ZIP):
             yield from self._members(stream if depth == 0 and stream.seekable() else whole, member, depth)
         elif kind := next((kind for magic, kind in _NO_LOGS.items() if start.startswith(magic)), None):
             if not member:
@@ -120,7 +120,7 @@ class Unpacker:
                 if (held := held + len(piece)) == size:
                     yield b"".join(pieces)
                     pieces, held = [], 0
-        except _DAMAGE as error:
+        except DAMAGE as error:
             self._fault(member, error)
         if held:
             yield b"".join(pieces)
@@ -133,7 +133,7 @@ class Unpacker:
                 stream = spooled
             try:
                 archive = stack.enter_context(zipfile.ZipFile(stream))
-            except (*_DAMAGE, NotImplementedError) as error:
+            except (*DAMAGE, NotImplementedError) as error:
                 self._fault(within, error)
                 return
             entries = self._chosen(archive)
@@ -144,7 +144,7 @@ class Unpacker:
                     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                         raise NotImplementedError("it is not deflated; unpack it, or zip it in the usual way")
                     opened = archive.open(entry)
-                except (*_DAMAGE, RuntimeError) as error:  # Encryption too.
+                except (*DAMAGE, RuntimeError) as error:  # Encryption too.
                     self.faults.append(f"{name} can't be read: {error}")
                     continue
                 with opened:

@@ -10,6 +10,7 @@ from orchestrator.core.results import JobResult
 from orchestrator.core.status import Status
 from orchestrator.execute.keys import Keys
 from orchestrator.execute.reuse import Reuse
+from orchestrator.execute.screening import with_private_outputs
 from orchestrator.execute.tasks import Tasks
 from orchestrator.execute.timings import Timings
 from orchestrator.plan.jobs import Job
@@ -66,6 +67,7 @@ class Requests(ABC):
         if result.status not in (Status.PASSED, Status.FAILED):
             return result
         self._timings.record(job, result.seconds)
+        result = with_private_outputs(result, job, self._store.blobs, cancellation)
         result = self._reuse.commit(job, keys, result, self._run)
         self._reuse.share(job, keys, result, self.results, cancellation)
         return result

@@ -13,6 +13,7 @@ from orchestrator.diagnose.scan import Rulebook, diagnose
 from orchestrator.execute.continuation import FRESH_SECONDS, Continuation
 from orchestrator.execute.failures import book_of
 from orchestrator.execute.keys import Keys, Place, is_reusable, keys_of, step_version
+from orchestrator.execute.screening import holds_secret, with_private_outputs
 from orchestrator.plan.graph import Graph
 from orchestrator.plan.jobs import Job
 from orchestrator.plan.verdict import surprises
@@ -71,7 +72,7 @@ class Reuse:
             and self._is_expected(job, result, known)
             and (self._failures or result.status is Status.PASSED)
         )
-        return replace(result, cached=True) if reusable and result.status is not Status.ERROR else None
+        return self._taken(job, result) if reusable else None
 
     def use(self, job: Job, key: str | None, known: Known) -> JobResult | None:
         """Like `lookup`, and notes the use."""
@@ -87,15 +88,23 @@ class Reuse:
         stands = entry.run in self._unbroken and time.time() - entry.used < FRESH_SECONDS
         if not (stands or (_may_stand(job, entry.result) and entry.run in self._resumed)):
             return None
-        result = self._by_current_rules(entry.result, book_of(job))
-        return replace(result, cached=True) if result.status is not Status.ERROR else None
+        return self._taken(job, self._by_current_rules(entry.result, book_of(job)))
+
+    def _taken(self, job: Job, result: JobResult) -> JobResult | None:
+        """A log from before a secret was declared may show it."""
+        blobs = self._store.blobs
+        if result.status is Status.ERROR or (
+            job.source.secrets and result.log and holds_secret(result.log, job, blobs)
+        ):
+            return None
+        return replace(with_private_outputs(result, job, blobs), cached=True)
 
     def from_team(self, job: Job, keys: Keys, known: Known, cancellation: Cancellation) -> JobResult | None:
         """It may take as long as a download."""
         if not (self._shared and self._enabled and keys.portable and is_reusable(job)):
             return None
         if found := self._shared.fetch(keys.portable, self._store.blobs, cancellation):
-            self._store.cache.put(keys.exact, found, _SHARED)
+            self._store.cache.put(keys.exact, replace(found, command=job.command), _SHARED)  # With its passwords.
             if result := self.use(job, keys.exact, known):
                 return result
             self._store.cache.forget(keys.exact, _SHARED)
@@ -122,7 +131,7 @@ class Reuse:
             return
         if not self._is_expected(job, result, known):
             self._shared.withdraw(keys.portable, cancellation)
-        elif is_reusable(job):
+        elif is_reusable(job) and not result.private:
             self._shared.publish(keys.portable, result, self._store.blobs, cancellation)
 
     def _is_expected(self, job: Job, result: JobResult, known: Known) -> bool:

@@ -16,6 +16,7 @@ from orchestrator.execute import failures
 from orchestrator.execute.built_in import run_built_in
 from orchestrator.execute.keys import sees_past_its_key
 from orchestrator.execute.retries import after, with_retries
+from orchestrator.execute.screening import masked, secrets_around
 from orchestrator.execute.toolchains import Toolchains
 from orchestrator.execute.worker import Worker
 from orchestrator.plan.jobs import Job
@@ -45,13 +46,15 @@ class Assignment:
         snapshot = job.key if job.keeps_snapshot else None
         # The engine would keep an adoptable container's output, unmasked.
         identity = None if secrets or job.command.uses else self.identity
-        launch = Launch(job.command, self.files, job.outputs, secrets, job.step.timeout, snapshot, identity=identity)
+        launch = Launch(job.command, self.files, job.outputs, secrets, job.step.timeout, snapshot)
+        launch = replace(launch, identity=identity, hidden=secrets_around(job))
         return Order(launch, self.image, job.versions, frozenset(job.source.capabilities))
 
     def described(self, result: JobResult) -> JobResult:
         job = self.job
         runs_again = sees_past_its_key(job) or (result.runs_again and job.step.cache is None)
-        return replace(result, command=job.command, image=self.image, inputs=self.files, runs_again=runs_again)
+        result = replace(result, command=job.command, image=self.image, inputs=self.files, runs_again=runs_again)
+        return masked(result, job)
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ class Runner:
 
     def attempt(self, order: Order, book: Rulebook, path: Path, cancellation: Cancellation) -> JobResult:
         try:
-            with Log(path, [*order.launch.secrets.values(), *network.proxy_passwords()]) as log:
+            with Log(path, [*order.launch.hidden, *network.proxy_passwords()]) as log:
                 try:
                     return self._execute(order, book, log, cancellation)
                 except CancelledError:

@@ -1,6 +1,6 @@
 """The images and downloads that jobs wait for, each obtained once however many jobs use it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,7 @@ from orchestrator.diagnose.scan import Rulebook
 from orchestrator.execute import failures
 from orchestrator.execute.materials import Materials
 from orchestrator.execute.retries import with_retries
+from orchestrator.execute.screening import masked, secrets_around
 from orchestrator.execute.slots import Demand
 from orchestrator.execute.tasks import Task, Tasks
 from orchestrator.execute.worker import Worker
@@ -96,21 +97,21 @@ class Supplies:
             self._tasks.soon(then)
 
     def _obtain(self, need: _Need, job: Job, path: Path, cancellation: Cancellation) -> _Supply:
-        attempt = partial(self._attempt, need, failures.book_of(job), path, cancellation)
+        attempt = partial(self._attempt, need, job, path, cancellation)
         # A download goes round its mirrors by itself.
         retries = 0 if isinstance(need, DownloadRecipe) else job.step.retries
         try:
             supply, retried = with_retries(attempt, retries, cancellation)
         except CancelledError:
             return JobResult(Status.CANCELLED)
-        return replace(supply, retried=retried) if isinstance(supply, JobResult) else supply
+        return masked(replace(supply, retried=retried), job) if isinstance(supply, JobResult) else supply
 
-    def _attempt(self, need: _Need, book: Rulebook, path: Path, cancellation: Cancellation) -> _Supply:
+    def _attempt(self, need: _Need, job: Job, path: Path, cancellation: Cancellation) -> _Supply:
+        book = failures.book_of(job)
         if isinstance(need, DownloadRecipe):
             return fetch_file(need, self._store, book, path, cancellation)
-        return obtain_image(
-            self._materials.image(need), self._worker.engine_for([]), self._store, book, path, cancellation
-        )
+        wanted, engine = self._materials.image(need), self._worker.engine_for([])
+        return obtain_image(wanted, engine, self._store, book, path, cancellation, secrets_around(job))
 
 
 def fetch_file(
@@ -123,7 +124,13 @@ def fetch_file(
 
 
 def obtain_image(
-    wanted: str | BuildContext, engine: Engine, store: Store, book: Rulebook, path: Path, cancellation: Cancellation
+    wanted: str | BuildContext,
+    engine: Engine,
+    store: Store,
+    book: Rulebook,
+    path: Path,
+    cancellation: Cancellation,
+    secrets: Sequence[str] = (),
 ) -> Image | JobResult:
     def obtain(log: Log) -> Image:
         if image := images.existing(engine, wanted):
@@ -134,7 +141,7 @@ def obtain_image(
         store.images.set(image.name, "built")
         return image
 
-    return _logged(obtain, partial(failures.of_image, book=book), store, book, path)
+    return _logged(obtain, partial(failures.of_image, book=book), store, book, path, secrets)
 
 
 def _logged(
@@ -143,9 +150,10 @@ def _logged(
     store: Store,
     book: Rulebook,
     path: Path,
+    secrets: Sequence[str] = (),
 ) -> _Made | JobResult:
     try:
-        with Log(path, network.proxy_passwords()) as log:
+        with Log(path, [*secrets, *network.proxy_passwords()]) as log:
             try:
                 return work(log)
             except InfrastructureError as error:

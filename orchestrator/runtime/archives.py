@@ -37,7 +37,7 @@ def file(name: str, mode: int, size: int, chunks: Iterable[bytes], mtime: int = 
         yield bytes(padding)
 
 
-class _Stream(io.RawIOBase):
+class Stream(io.RawIOBase):
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks = filter(None, chunks)
         self._rest = memoryview(b"")
@@ -58,7 +58,7 @@ def entries(chunks: Iterable[bytes], path: PurePosixPath) -> Iterator[Entry]:
     def located(name: str) -> PurePosixPath:
         return path.joinpath(*(part for part in PurePosixPath(name.lstrip("/")).parts[1:] if part != ".."))
 
-    stream = _Stream(chunks)
+    stream = Stream(chunks)
     with tarfile.open(fileobj=stream, mode="r|", bufsize=CHUNK, encoding="utf-8") as archive:
         for member in archive:
             name = located(member.name)

@@ -20,6 +20,7 @@ from orchestrator.runtime.engine import JOB_LABEL, RUN_LABEL, STORE_LABEL, Engin
 from orchestrator.runtime.following import Follower
 from orchestrator.runtime.handover import FROM_ARCHIVE, FROM_INPUT, WORK, Handover
 from orchestrator.runtime.launch import BASH_OPTIONS, Launch, Outcome
+from orchestrator.runtime.leaks import SecretFinder
 from orchestrator.runtime.log import Log
 from orchestrator.runtime.orphans import Orphans
 from orchestrator.runtime.outputs import Entry, collect
@@ -27,6 +28,7 @@ from orchestrator.runtime.supervision import entrypoint
 from orchestrator.store.store import Store
 
 SNAPSHOTS = "matrix-failed"
+_CHANGED, _ADDED = 0, 1
 _SYMLINK_BIT = 1 << 27  # In Go's file modes.
 
 
@@ -87,7 +89,7 @@ class ContainerRuntime:
             except tarfile.TarError as error:
                 raise InfrastructureError(f"the engine sent the outputs cut short: {error}") from None
             if launch.snapshot and not outcome.passed:
-                outcome.snapshot = cancellation.abandoning(partial(self._snapshot, container, launch.snapshot))
+                outcome.snapshot = cancellation.abandoning(partial(self._snapshot, container, launch))
             return outcome
 
     def shell(self, launch: Launch, arguments: Sequence[str], *, tty: bool) -> int:
@@ -103,7 +105,7 @@ class ContainerRuntime:
     ) -> Iterator[tuple[str, bytes | None]]:
         """Its id, and the handover if that is to be its input. With `tty` true or false, it takes the user's."""
         command, capacity = launch.command, self._engine.capacity
-        caches = {name: path or f"/cache/{name}" for name, path in command.caches.items()}
+        caches = _cache_paths(launch)
         owner = {STORE_LABEL: self._store.id}
         volumes = {name: f"matrix-{self._store.id}-{name}" for name in caches}
         for volume in volumes.values():
@@ -155,10 +157,27 @@ class ContainerRuntime:
         except docker.errors.APIError:  # Podman refuses a name that exists.
             self._api.inspect_volume(name)
 
-    def _snapshot(self, container: str, name: str) -> str | None:
+    def _snapshot(self, container: str, launch: Launch) -> str | None:
         """Replaces the job's earlier snapshot. A verdict matters more than this, so it may fail quietly."""
-        repository = f"{SNAPSHOTS}/{self._store.id}"
-        with suppress(InfrastructureError), engine_errors("cannot keep the container"):
+        repository, name = f"{SNAPSHOTS}/{self._store.id}", launch.snapshot
+        with suppress(InfrastructureError, OSError, tarfile.TarError), engine_errors("cannot keep the container"):
             self._engine.remove_image(f"{repository}:{name}")
-            return str(self._api.commit(container, repository, name)["Id"])
+            if not (launch.hidden and self._holds_secret(container, launch)):
+                return str(self._api.commit(container, repository, name)["Id"])
         return None
+
+    def _holds_secret(self, container: str, launch: Launch) -> bool:
+        """In what a snapshot would add to the image, anywhere in the container."""
+        finder = SecretFinder(launch.hidden)
+        changes = {PurePosixPath(item["Path"]): item["Kind"] for item in self._api.diff(container) or ()}
+        caches = [PurePosixPath(path) for path in _cache_paths(launch).values()]
+        above_caches = {folder for cache in caches for folder in [cache, *cache.parents]}
+        parents = {path.parent for path in changes}
+        whole = {path for path, kind in changes.items() if kind == _ADDED or (kind == _CHANGED and path not in parents)}
+        whole -= above_caches
+        tops = (path for path in whole if whole.isdisjoint(path.parents))
+        return any(finder.in_bytes(self._api.get_archive(container, os.fsencode(path))[0]) for path in tops)
+
+
+def _cache_paths(launch: Launch) -> dict[str, str]:
+    return {name: path or f"/cache/{name}" for name, path in launch.command.caches.items()}

@@ -31,6 +31,8 @@ class Launch:
     """The host's groups that may open them."""
     identity: str | None = None
     """Equal for the same work in a later run, which may then adopt its container."""
+    hidden: Sequence[str] = field(default=(), repr=False)
+    """The secrets that neither its log nor its snapshot may hold: its own, and those of the other steps."""
 
     def cpus(self, capacity: Capacity) -> float:
         return min(self.command.cpus or capacity.cpus, capacity.cpus)

@@ -13,10 +13,12 @@ from pathlib import Path, PurePosixPath
 import psutil
 
 from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.errors import CancelledError
 from orchestrator.core.hashing import read_chunks
 from orchestrator.plan.jobs import OutputRecipe
 from orchestrator.runtime import machine, network
 from orchestrator.runtime.launch import BASH_OPTIONS, Launch, Outcome
+from orchestrator.runtime.leaks import SecretFinder
 from orchestrator.runtime.log import Log
 from orchestrator.runtime.outputs import Entry, Harvest, collect
 from orchestrator.runtime.process import MARK, marked_processes, run_process, shell_exit_code
@@ -70,15 +72,18 @@ class LocalRuntime:
             )
             outcome.harvest = self.harvest(folder, launch.outputs)
             if launch.snapshot and not outcome.passed and folder.is_dir():
-                outcome.snapshot = self._snapshot(folder, launch.snapshot)
+                outcome.snapshot = self._snapshot(folder, launch, cancellation)
             return outcome
 
-    def _snapshot(self, folder: Path, name: str) -> str | None:
+    def _snapshot(self, folder: Path, launch: Launch, cancellation: Cancellation) -> str | None:
         """Replaces the job's earlier snapshot. A verdict matters more than this, so it may fail quietly."""
-        with suppress(OSError):
+        name, finder = launch.snapshot, SecretFinder(launch.hidden)
+        with suppress(OSError, RecursionError, CancelledError):
             for earlier in self._store.snapshots.glob(f"{name}-*"):
                 remove_tree(earlier)
             folder.chmod(0o700)
+            if bool(launch.hidden) and cancellation.abandoning(partial(finder.in_folder, folder)):
+                return None
             return folder.rename(self._store.snapshots / f"{name}-{folder.name}").name
         return None
 

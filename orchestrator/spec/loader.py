@@ -33,9 +33,9 @@ class Source:
     matrix: Matrix
     document: Document
     signatures: tuple[Written, ...] = ()
-    """Those of the whole file, since its matrices share jobs."""
+    """These, and the next two, are the whole file's, since its matrices share jobs."""
     capabilities: Mapping[str, str] = field(default_factory=dict)
-    """Likewise."""
+    secrets: tuple[str, ...] = ()
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
@@ -74,7 +74,11 @@ def load(path: Path, vocabulary: Vocabulary) -> list[Source]:
     if problems:
         raise InputError(*problems)
     listed = {name: advice for source in sources.values() for name, advice in source.matrix.capabilities.items()}
-    return [replace(source, capabilities=listed | source.matrix.capabilities) for source in sources.values()]
+    secrets = sorted({name for source in sources.values() for step in source.matrix.steps for name in step.secrets})
+    return [
+        replace(source, capabilities=listed | source.matrix.capabilities, secrets=tuple(secrets))
+        for source in sources.values()
+    ]
 
 
 def _with_own(vocabulary: Vocabulary, written: tuple[Written, ...]) -> Vocabulary:

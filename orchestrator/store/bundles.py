@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from orchestrator.core.errors import InputError, Problem
 from orchestrator.core.hashing import CHUNK
-from orchestrator.core.results import CellResult, File, RunResult, is_safe
+from orchestrator.core.results import CellResult, File, RunResult, StepResult, is_safe
 from orchestrator.core.urls import masked_json
 from orchestrator.store.blobs import Blobs
 
@@ -39,7 +39,18 @@ def _files(part: Part) -> dict[str, File]:
     return {file.sha256: file for cell in part.run.cells for step in cell.steps for file in step.result.made()}
 
 
+def _without_private(step: StepResult) -> StepResult:
+    if not (private := step.result.private):
+        return step
+    outputs = tuple(file for file in step.result.outputs if file.path not in private)
+    note = f"{', '.join(private)} stayed on the shard's machine, for holding a secret"
+    reason = "; ".join(filter(None, [step.result.reason, note]))
+    return replace(step, result=replace(step.result, outputs=outputs, reason=reason))
+
+
 def write_bundle(path: Path, part: Part, blobs: Blobs) -> None:
+    cells = tuple(replace(cell, steps=tuple(map(_without_private, cell.steps))) for cell in part.run.cells)
+    part = replace(part, run=replace(part.run, cells=cells))
     record = {"version": FORMAT, **TypeAdapter(Part).dump_python(part, exclude_defaults=True)}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
         bundle.writestr(RECORD, masked_json(record))

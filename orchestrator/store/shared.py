@@ -1,5 +1,6 @@
 """A team's cache, in any place that fsspec reaches. Its failures cost time, never a verdict."""
 
+import json
 import re
 import secrets
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.errors import CancelledError, InputError
 from orchestrator.core.results import File, JobResult, is_safe
 from orchestrator.core.status import Status
+from orchestrator.core.urls import masked_json
 from orchestrator.store.blobs import Blobs
 from orchestrator.store.records import decode, encode
 
@@ -45,7 +47,8 @@ class SharedCache:
             for file in result.made():
                 if self._size(path := self._blob(file)) != file.size:
                     self._write(path, blobs.read(file), cancellation)
-            self._write(self._record(key), iter([encode(replace(result, snapshot=None)).encode()]), cancellation)
+            record = masked_json(json.loads(encode(replace(result, snapshot=None))))
+            self._write(self._record(key), iter([record.encode()]), cancellation)
 
         self._trying("write to", send, cancellation)
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import socket
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -75,6 +76,7 @@ class Store:
         self._folders = (self.blobs.folder, self.caches, self.downloads, self.snapshots, self.work)
         self._create()
         self._database = Database(self.home / DATABASE)
+        self._make_private()
         self.cache = Cache(self._database, self.blobs)
         self.runs = Runs(self._database, self.is_live)
         self.timings = Notes(self._database, "timing")
@@ -102,6 +104,18 @@ class Store:
         except OSError as error:
             message = f"cannot keep state in {self.home}: {error.strerror}; set MATRIX_HOME to a writable folder"
             raise InfrastructureError(message, "infra.machine") from None
+
+    def _make_private(self) -> None:
+        """It has copies of keys and secrets. A folder with other things in it, or one like /tmp, stays open."""
+        own = {*self._folders, *(self.home / f"{DATABASE}{suffix}" for suffix in ("", "-wal", "-shm"))}
+        with suppress(OSError):
+            others = {path.name for path in {*self.home.iterdir()} - own} - {".gitignore", "lock", "store.lock", WORKER}
+            if not others and not self.home.stat().st_mode & stat.S_ISVTX:
+                own.add(self.home)
+        for path in own:
+            with suppress(OSError):
+                if (mode := path.stat().st_mode) & 0o077:
+                    path.chmod(mode & 0o7700)
 
     def _refuse_taken_folders(self) -> None:
         """`matrix clean` empties these folders, so they must never be the user's own."""

@@ -10,6 +10,7 @@ from orchestrator.core.results import File, is_safe
 from orchestrator.execute.cluster.parcels import Parcel, Piece
 from orchestrator.store.store import Store
 from tests.cluster.machines import ADDRESS
+from tests.helpers import wait_until
 
 
 @pytest.mark.parametrize(
@@ -92,3 +93,24 @@ def test_a_local_run_never_imports_dask(project):
     project.matrix("steps: [{name: s, run: 'true'}]")
     imported = subprocess.run([sys.executable, "-Ximporttime", "-morchestrator", "run", "m.yaml"], capture_output=True)
     assert (imported.returncode, b"distributed" in imported.stderr, b"fsspec" in imported.stderr) == (0, False, False)
+
+
+def test_the_coordinator_masks_a_secret_that_another_step_prints(machines):
+    machines.workers("one")
+    machines.environment["TOKEN"] = "hunter2-hunter2"
+    run = machines.run("""
+        steps:
+          - {name: login, secrets: [TOKEN], run: "echo $TOKEN >MARKS/token"}
+          - name: build
+            run: |
+              echo "fatal: $(printf %0584d 0) $(cat MARKS/token)"
+              until [ -e MARKS/go ]; do sleep 0.1; done; false
+    """)
+    wait_until(
+        lambda: [log for log in machines.project.glob(".desk/work/*/*.log") if log.read_text().endswith(" ***\n")]
+    )
+    (machines.marks / "go").touch()
+    result = run.result()
+    assert (result.code, machines.read(result.steps[1]["log"])[-5:]) == (1, " ***\n")
+    stored = [path for path in machines.project.rglob("*") if path.is_file()]
+    assert not [path for path in stored if b"hunter" in path.read_bytes()]

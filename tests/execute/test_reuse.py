@@ -7,10 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from orchestrator.api.loading import EVERYTHING, graph_of
+from orchestrator.core.events import ignore
 from orchestrator.diagnose.rules import rules
 from orchestrator.diagnose.scan import default_rulebook
 from orchestrator.execute import reuse
+from orchestrator.execute.keys import sees_past_its_key
 from tests.helpers import BASE, finish, outputs_of, wait_until
+from tests.test_docs import MATRICES
 
 CHAIN = """
     axes: {n: [1, 2]}
@@ -272,3 +276,9 @@ def test_a_killed_runs_pass_does_not_outlive_a_partial_runs_failure(project):
     project.write("broken", "")
     assert project.run(None, "--only", "n=2").code == 1
     assert project.run().statuses == ["failed", "failed"]
+
+
+@pytest.mark.parametrize("name", ["README.md-0", *(name for name in MATRICES if name.endswith(".yaml"))])
+def test_no_shipped_step_runs_again_for_want_of_a_word(project, name):
+    graph = graph_of(project.write("m.yaml", MATRICES[name]), EVERYTHING, ignore)
+    assert {job.step.name for job in graph.users if sees_past_its_key(job)} == set()

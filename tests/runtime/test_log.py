@@ -1,7 +1,14 @@
+import base64
+import json
+import os
+from urllib.parse import quote
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.runtime.log import Masker
+from orchestrator.core.urls import mask_passwords
+from orchestrator.runtime.masking import Masker
 
 SECRETS = ["s3cr", "s3cret", "line-one\n}\nline-two"]
 PIECES = [b"s3cr", b"et", b"s3", b" ", b"line-one", b"line-two", b"\n}\n", b"\xff"]
@@ -17,6 +24,22 @@ def test_masking_does_not_depend_on_where_chunks_end(data, size):
     for secret in [b"line-one\n}\nline-two", b"line-one", b"line-two", b"s3cret", b"s3cr"]:
         expected = expected.replace(secret, b"***")
     assert masked == expected
+
+
+@given(
+    st.lists(st.sampled_from(["a://me:", "p@ss", ":", "/", "@", " ", "\n", "80", "?"])).map("".join), st.integers(1, 9)
+)
+def test_nor_does_masking_a_urls_password(text, size):
+    masker, data = Masker([]), text.encode()
+    masked = b"".join(masker.feed(data[at : at + size]) for at in range(0, len(data), size))
+    assert os.fsdecode(masked + masker.feed(b"", last=True)) == mask_passwords(text)
+
+
+@pytest.mark.parametrize("user", ["", "a:", "ab:", "abc:"])
+def test_the_usual_encodings_are_masked(user):
+    secret = 'pass "word" & more/é'
+    forms = [base64.b64encode(f"{user}{secret}\n".encode()).decode(), quote(secret, safe=""), json.dumps(secret)]
+    assert [len(Masker([secret]).text(form).replace("***", "")) <= len(user) + 8 for form in forms] == [True] * 3
 
 
 def test_a_secret_reaches_only_its_step_and_is_stored_nowhere(project, monkeypatch):

@@ -1,8 +1,11 @@
 import json
 import os
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 from orchestrator.store.database import FORMAT
 from tests.helpers import finish
@@ -102,3 +105,21 @@ def test_a_damaged_run_is_named_and_spoils_no_later_one(project):
     assert (project.run(None, "--only", "n=1").code, project.run().code) == (0, 0)
     os.truncate(".matrix/store.db", 5000)
     assert "away as a whole" in project.run().err
+
+
+def open_to_others(folder):
+    """The files with content that another user can reach and read."""
+    shut = [path for path in [folder, *folder.rglob("*")] if not path.stat().st_mode & 0o077]
+    files = [path for path in folder.rglob("*") if path.is_file() and path.stat().st_size]
+    return sorted(path.name for path in files if not any(map(path.is_relative_to, shut)))
+
+
+@pytest.mark.parametrize("home", [".matrix", "."])
+def test_the_store_is_private_and_an_older_one_becomes_so(project, monkeypatch, home):
+    monkeypatch.setenv("MATRIX_HOME", home)
+    project.write("key", "private").chmod(0o600)
+    project.run("steps: [{name: s, inputs: [key], caches: [c], run: 'cp key $MATRIX_CACHE_C; false'}]", "--no-reports")
+    assert open_to_others(project.folder) == ["m.yaml"]
+    subprocess.run(["chmod", "-R", "go+rX", "."], check=True)
+    assert project.cli("runs").code == 0
+    assert open_to_others(project.folder) == ["key", "m.yaml"]

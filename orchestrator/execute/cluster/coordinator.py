@@ -152,7 +152,7 @@ class Coordinator(Requests):
                 return found
             self._reuse.pass_over(trial.job, keys)
             shared = self._reuse.from_team(trial.job, keys, self.results, cancellation)
-            return shared or trial.run(member, claim.on(member), log, cancellation)
+            return shared or trial.run(member, claim.on(member), log, self._store.blobs, cancellation)
 
         result = trial.guarded(work, member, log, self._store.blobs, cancellation)
         if result.cached:

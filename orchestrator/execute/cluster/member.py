@@ -1,9 +1,10 @@
 """A worker, as the coordinator of one run sees it."""
 
 import secrets
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,6 +23,8 @@ from orchestrator.execute.keys import Place
 from orchestrator.execute.slots import Demand
 from orchestrator.execute.worker import Need
 from orchestrator.plan.jobs import ImageRecipe, Job
+from orchestrator.runtime.log import Log
+from orchestrator.runtime.masking import Masker
 from orchestrator.store.blobs import Blobs
 
 if TYPE_CHECKING:
@@ -34,6 +37,7 @@ PULSE_SECONDS = 1
 class _Held:
     log: Path
     cancellation: Cancellation
+    masker: Masker
     arrived: int = 0
 
 
@@ -94,7 +98,7 @@ class Member:
                     held[identity].arrived += len(data)
                     with suppress(OSError), held[identity].log.open("r+b") as log:
                         log.seek(0, 2)
-                        log.write(data)
+                        log.write(held[identity].masker.feed(data))
             self._wake.wait(PULSE_SECONDS)
             self._wake.clear()
         return self._why_gone
@@ -115,12 +119,22 @@ class Member:
             self.files.update(file.sha256 for file in files)
 
     def attempt(
-        self, method: str, identity: str, demand: Demand, what: object, log: Path, cancellation: Cancellation
+        self,
+        method: str,
+        identity: str,
+        demand: Demand,
+        what: object,
+        log: Path,
+        cancellation: Cancellation,
+        hidden: Sequence[str],
     ) -> JobResult | Image:
-        """Returns once the result's files are in the store. Until then, `log` follows the worker's."""
+        """Returns once the result's files are in the store. Until then, `log` follows the worker's.
+
+        The worker knows only the job's own secrets, so the `hidden` ones are masked on arrival.
+        """
         cancellation.check()
         log.write_bytes(b"")
-        self._held[ticket := object()] = (identity, _Held(log, cancellation))
+        self._held[ticket := object()] = (identity, _Held(log, cancellation, Masker(hidden)))
         try:
             with cancellation.calling(self._wake.set):
                 call = Call(self.offer.session, method, identity, demand, what)
@@ -133,17 +147,28 @@ class Member:
             raise InfrastructureError(f"{self.name} named a file outside the step's directory", "infra.machine")
         draft = self._scratch / secrets.token_hex(8)
         try:
-            delivery.parcel.unpack(self._blobs, draft)
-            self._fetch(outcome.made(), draft, cancellation)
+            if hidden and outcome.log:
+                outcome = replace(outcome, log=self._masked_log(outcome.log, hidden, draft, cancellation))
+            else:
+                delivery.parcel.unpack(self._blobs, draft)
+            self._fetch(outcome.made(), self._blobs, draft, cancellation)
         finally:
             draft.unlink(missing_ok=True)
         self.files.update(file.sha256 for file in outcome.outputs)
         return replace(outcome, worker=self.name)
 
-    def _fetch(self, files: Iterable[File], draft: Path, cancellation: Cancellation) -> None:
-        for parcel in parcels([file for file in files if not self._blobs.has(file)]):
+    def _masked_log(self, log: File, hidden: Sequence[str], draft: Path, cancellation: Cancellation) -> File:
+        with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
+            self._fetch([log], unmasked := Blobs(Path(folder)), draft, cancellation)
+            with Log(draft, hidden) as masked:
+                for chunk in unmasked.read(log):
+                    masked.write(chunk)
+                return masked.store(self._blobs)
+
+    def _fetch(self, files: Iterable[File], blobs: Blobs, draft: Path, cancellation: Cancellation) -> None:
+        for parcel in parcels([file for file in files if not blobs.has(file)]):
             cancellation.check()
-            parcel.holding(self._call("send", parcel)).unpack(self._blobs, draft)
+            parcel.holding(self._call("send", parcel)).unpack(blobs, draft)
 
     def _ask(self, call: Call, seconds: float | None = None) -> Any:
         return self._link.call(self.address, remote.answer, call, gone=self.gone, seconds=seconds)

@@ -9,11 +9,13 @@ from orchestrator.core.errors import CancelledError, InfrastructureError
 from orchestrator.core.hashing import digest, read_chunks
 from orchestrator.core.results import File, Finding, Image, JobResult
 from orchestrator.core.status import Status
+from orchestrator.diagnose.scan import diagnose
 from orchestrator.execute import failures, retries
 from orchestrator.execute.cluster.member import Member
 from orchestrator.execute.cluster.messages import LostError
 from orchestrator.execute.keys import Keys, keys_of
 from orchestrator.execute.runner import Assignment
+from orchestrator.execute.screening import masked, secrets_around
 from orchestrator.execute.slots import Demand
 from orchestrator.execute.worker import need_of
 from orchestrator.plan.jobs import Job
@@ -84,25 +86,36 @@ class Trial:
                 return member.broken_images[self.job.image]
             member.provide(() if isinstance(self.image, str) else self.image.files, cancellation)
             made = member.attempt(
-                "make_image", digest(content_of(self.image)), demand, self.job.image, log, cancellation
+                "make_image",
+                digest(content_of(self.image)),
+                demand,
+                self.job.image,
+                log,
+                cancellation,
+                secrets_around(self.job),
             )
             if not isinstance(made, Image):
+                made = masked(made, self.job)
                 if made.finding and not made.finding.retryable:
                     member.broken_images[self.job.image] = made
                 return made
             member.images[self.job.image] = made
         return None
 
-    def run(self, member: Member, demand: Demand, log: Path, cancellation: Cancellation) -> JobResult:
+    def run(self, member: Member, demand: Demand, log: Path, blobs: Blobs, cancellation: Cancellation) -> JobResult:
         image = member.images[self.job.image] if self.job.image else None
         name = self.attempt_on(member) or ""
         assignment = Assignment(self.job, self.files, image, name)
         order = assignment.order()
         # No shell can be opened on another machine, so a snapshot would only fill its disk.
-        order = replace(order, launch=replace(order.launch, snapshot=None), title=self.job.title)
+        launch = replace(order.launch, snapshot=None, hidden=tuple(order.launch.secrets.values()))
+        order = replace(order, launch=launch, title=self.job.title)
         member.provide(self.files, cancellation)
-        result = member.attempt("run_job", name, demand, order, log, cancellation)
+        result = member.attempt("run_job", name, demand, order, log, cancellation, secrets_around(self.job))
         assert isinstance(result, JobResult)
+        if self.job.source.secrets and result.rules and result.log:  # Evidence that was cut may end within a secret.
+            path, book = blobs.path(result.log.sha256), failures.book_of(self.job)
+            result = replace(result, finding=diagnose(path, result.exit_code or 0, book, cancellation))
         member.caches.update(self.job.command.caches)
         return assignment.described(result)
 
