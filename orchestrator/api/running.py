@@ -102,8 +102,8 @@ def run(
         work = Work(result.id, graph, store, materials, frozenset(store.runs.ended(request)), capabilities, jobs, stop)
         site: Site = ManyMachines(work, *remote) if remote else ThisMachine(work, Setup(set_up, say))
         continued = continuation_of(store, request, use_cache=use_cache)
-        if continued.runs:
-            say(f"continuing the unfinished run {continued.runs[0]}")
+        if earlier := continued.runs or continued.unbroken[-1:]:
+            say(f"continuing the unfinished run {earlier[0]}")
         if keep:
             continued = Continuation([*continued.runs, *keep.runs], [*keep.unbroken, *continued.unbroken])
         reuse = Reuse(
@@ -122,9 +122,11 @@ def run(
             journal(event)
             listener(event)
 
-        with noting_breaks(store, request, [*continued.unbroken, result.id], stop):
+        with noting_breaks(store, request, unbroken := [*continued.unbroken, result.id], stop):
             emit(RunStarted(result, len(graph.users)))
             cells = site.execute(reuse, emit)
+        if not stop.requested and any(cell.signature == "infra.scheduler-lost" for cell in cells):
+            store.unbroken.set(request, unbroken)  # As after a kill, its jobs go on, and wait to be taken over.
         code = ExitCode.INTERRUPTED if stop.requested else exit_code_of(cells, strict=strict)
         return replace(result, cells=cells, exit_code=int(code), finished=journal.finish(code))
 

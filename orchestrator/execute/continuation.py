@@ -21,15 +21,13 @@ class Continuation:
 
 
 def continuation_of(store: Store, request: str, *, use_cache: bool) -> Continuation:
-    unfinished = store.runs.unfinished(request)
-    unbroken = unbroken_runs(store, request, use_cache=use_cache)
-    runs = [run for run in unfinished if _is_fresh(store, run)]
-    return Continuation(runs, unbroken if runs and runs[0] in unbroken else ())
+    runs = [run for run in store.runs.unfinished(request) if _is_fresh(store, run)]
+    return Continuation(runs, unbroken_runs(store, request, use_cache=use_cache))
 
 
 def unbroken_runs(store: Store, request: str, *, use_cache: bool) -> list[str]:
     runs: list[str] = store.unbroken.get(request) or []
-    return runs if runs and use_cache and _is_fresh(store, runs[-1]) else []
+    return runs if runs and use_cache and not store.is_live(runs[-1]) and _is_fresh(store, runs[-1]) else []
 
 
 def _is_fresh(store: Store, run: str) -> bool:
