@@ -41,10 +41,15 @@ class InfrastructureError(MatrixError):
     """The machine, the engine or the network failed, which says nothing about the code under test."""
 
     exit_code = ExitCode.NO_VERDICT
+    signature = "infra.other"
 
-    def __init__(self, message: str, signature: str = "infra.docker") -> None:
+    def __init__(self, message: str, signature: str | None = None) -> None:
         super().__init__(message)
-        self.signature = signature
+        self.signature = signature or self.signature
+
+
+class EngineError(InfrastructureError):
+    signature = "infra.docker"
 
 
 class CancelledError(MatrixError):

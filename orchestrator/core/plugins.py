@@ -23,6 +23,6 @@ def loaded(group: str, kind: type) -> list[tuple[str, Any]]:
             if isinstance(value, Path):
                 value.open().close()
             found.append((entry.name, value))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             print(printable(f"matrix: warning: left out the plug-in {entry.value}: {error!r}"), file=sys.stderr)
     return found

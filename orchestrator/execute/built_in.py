@@ -1,5 +1,6 @@
 """Runs a `uses` step: in this process, on a directory like any other step's."""
 
+import errno
 import time
 import traceback
 from collections.abc import Collection
@@ -9,7 +10,7 @@ from dataclasses import replace
 from orchestrator import __version__
 from orchestrator.binaries.linux_root import Root
 from orchestrator.core.cancellation import Cancellation
-from orchestrator.core.errors import InfrastructureError, InputError, MatrixError
+from orchestrator.core.errors import CancelledError, InfrastructureError, InputError
 from orchestrator.core.hashing import read_chunks
 from orchestrator.core.results import Finding, JobResult
 from orchestrator.core.status import Status
@@ -21,6 +22,8 @@ from orchestrator.runtime.local import LocalRuntime
 from orchestrator.runtime.log import Log
 from orchestrator.steps.contract import BuiltIn, Context, FailedError, Resources, Shell, UnavailableError
 from orchestrator.steps.registry import BUILT_IN
+
+_OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 def run_built_in(
@@ -56,11 +59,11 @@ def _outcome(step: BuiltIn, context: Context, book: Rulebook, may_lack: Collecti
     except (InputError, FailedError, InfrastructureError) as error:
         context.say(evidence := context.relative(error))
         signature = "step.bad-input" if isinstance(error, InputError) else error.signature
-        rule = book.rules.get(signature, book.rules["unknown"])
+        rule = book.rules.get(signature, book.rules["infra.other" if isinstance(error, InfrastructureError) else "unknown"])
         finding = rule.finding(evidence, sum(chunk.count(b"\n") for chunk in read_chunks(context.log)))
-    except (MatrixError, OSError):
-        raise
-    except Exception as error:  # A plug-in's fault must not take the other jobs' hours with it.
+    except (Exception, SystemExit) as error:  # A plug-in's fault must not take the other jobs' hours with it.
+        if isinstance(error, CancelledError) or (isinstance(error, OSError) and error.errno in _OF_THE_MACHINE):
+            raise
         context.write(traceback.format_exc().encode(errors="replace"))
         return failures.of_fact("step.crashed", repr(error), book)
     if not finding:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from orchestrator.core.errors import InfrastructureError
 from orchestrator.core.hashing import digest
 from orchestrator.core.results import File, Image
 from orchestrator.plan.jobs import Job
@@ -52,7 +53,11 @@ def _always_runs(job: Job) -> bool:
 
 def step_version(uses: str | None, has_image: bool) -> str | None:
     version = BUILT_IN[uses].version if uses else None
-    return version(has_image) if version else None
+    try:
+        return version(has_image) if version else None
+    except Exception as error:
+        message = f"the step '{uses}' can't tell its version: {error!r}; report that to whoever wrote it"
+        raise InfrastructureError(message, "step.crashed") from error
 
 
 def key_of(job: Job, files: Sequence[File], where: str, version: str | None) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from orchestrator.core.cancellation import Cancellation
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import EngineError, InfrastructureError
 from orchestrator.core.results import JobResult
 from orchestrator.core.status import Status
 from orchestrator.core.units import format_size
@@ -85,7 +85,7 @@ class Worker:
         self.pools: dict[str, Capacity] = {LOCAL: machine.capacity()}
         self.engine: Engine | None = None
         self.orphans: Orphans | None = None
-        self._no_engine = InfrastructureError("no container engine answers")
+        self._no_engine = EngineError("no container engine answers")
         self._no_base: dict[str, InfrastructureError] = {}
 
     def declare(self, given: Collection[str]) -> None:

@@ -14,7 +14,7 @@ from docker.types import LogConfig, Mount
 from docker.utils import decode_json_header
 
 from orchestrator.core.cancellation import Cancellation
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import EngineError, InfrastructureError
 from orchestrator.runtime import archives, terminal
 from orchestrator.runtime.engine import JOB_LABEL, RUN_LABEL, STORE_LABEL, Engine, container_name, engine_errors
 from orchestrator.runtime.following import Follower
@@ -87,7 +87,7 @@ class ContainerRuntime:
                     ContainerDirectory(self._engine, container), launch.outputs, self._store.blobs
                 )
             except tarfile.TarError as error:
-                raise InfrastructureError(f"the engine sent the outputs cut short: {error}") from None
+                raise EngineError(f"the engine sent the outputs cut short: {error}") from None
             if launch.snapshot and not outcome.passed:
                 outcome.snapshot = cancellation.abandoning(partial(self._snapshot, container, launch))
             return outcome

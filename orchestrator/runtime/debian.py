@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from orchestrator.core.cancellation import Cancellation
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import EngineError, InfrastructureError
 from orchestrator.runtime import images
 from orchestrator.runtime.engine import Engine, engine_errors
 from orchestrator.runtime.host_setup import Setup, find_program, last_line
@@ -60,9 +60,9 @@ def _bootstrap(engine: Engine, image: str, scratch: Path, cancellation: Cancella
     if run_process(arguments, Path("/"), os.environ, output.extend, cancellation, grace=_UNMOUNT_SECONDS).exit_code:
         errors = re.findall(r"(?m)^E: .*", text := output.decode(errors="replace")) or [last_line(text)]
         advice = "check the proxy, or set MATRIX_DEBIAN_MIRROR"
-        raise InfrastructureError(f"cannot make {image} from the Debian archive ({errors[0]}); {advice}")
+        raise EngineError(f"cannot make {image} from the Debian archive ({errors[0]}); {advice}")
     with engine_errors(f"cannot import {image}"), tarball.open("rb") as data:
         changes = ['CMD ["bash"]', "LABEL matrix.origin=mmdebstrap"]
         answer = engine.api.import_image_from_data(data, image, changes=changes)
     if not engine.image_id(image):
-        raise InfrastructureError(f"cannot import {image}: {last_line(answer)}")
+        raise EngineError(f"cannot import {image}: {last_line(answer)}")

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import EngineError, InfrastructureError
 from orchestrator.runtime import private_engine
 from orchestrator.runtime.engine import Engine, configured_address
 from orchestrator.runtime.host_setup import Setup
@@ -22,7 +22,7 @@ def find_engine() -> Engine | None:
         try:
             return Engine()
         except InfrastructureError as error:
-            raise InfrastructureError(f"{error}; start it, or change DOCKER_HOST or the Docker context") from None
+            raise EngineError(f"{error}; start it, or change DOCKER_HOST or the Docker context") from None
     others = [] if os.environ.get("MATRIX_ENGINE_DIR") else [f"unix://{path}" for path in _sockets()]
     for address in [*others, private_engine.address()]:
         if os.path.exists(address.removeprefix("unix://")):
@@ -36,5 +36,5 @@ def ensure_engine(setup: Setup) -> Engine:
         return engine
     if os.path.exists(SYSTEM_SOCKET) and not os.access(SYSTEM_SOCKET, os.W_OK):
         advice = "run 'sudo usermod -aG docker $USER', and log in again"
-        raise InfrastructureError(f"Docker is here, but this user may not use {SYSTEM_SOCKET}; {advice}")
+        raise EngineError(f"Docker is here, but this user may not use {SYSTEM_SOCKET}; {advice}")
     return private_engine.start(setup)

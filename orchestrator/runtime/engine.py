@@ -17,7 +17,7 @@ import requests
 import urllib3
 from docker.types import LogConfig
 
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import EngineError
 from orchestrator.runtime import network
 from orchestrator.runtime.machine import ARCHITECTURES, Capacity
 
@@ -50,7 +50,7 @@ def engine_errors(doing: str) -> Iterator[None]:
     try:
         yield
     except _FAILURES as error:
-        raise InfrastructureError(f"{doing}: {_root_cause(error)}") from error
+        raise EngineError(f"{doing}: {_root_cause(error)}") from error
 
 
 class Engine:

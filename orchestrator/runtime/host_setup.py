@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import EngineError
 from orchestrator.core.text import command
 from orchestrator.runtime import network
 
@@ -60,13 +60,13 @@ class Setup:
     def require_root(self, problem: str, by_hand: str) -> None:
         """Raises the one line that tells the user what to do, unless we may and can do it ourselves."""
         if not self.allowed:
-            raise InfrastructureError(f"{problem}; run '{command('doctor', '--fix')}', or {by_hand}")
+            raise EngineError(f"{problem}; run '{command('doctor', '--fix')}', or {by_hand}")
         if not can_be_root():
-            raise InfrastructureError(f"{problem}, and matrix can't become root to fix that; {by_hand}")
+            raise EngineError(f"{problem}, and matrix can't become root to fix that; {by_hand}")
 
     def install(self, packages: Sequence[str], problem: str, by_hand: str) -> None:
         if not find_program("apt-get"):
-            raise InfrastructureError(f"{problem}; {by_hand}")
+            raise EngineError(f"{problem}; {by_hand}")
         self.require_root(problem, by_hand)
         self.say(f"{problem}; installing {', '.join(packages)} with apt-get")
         as_root(["apt-get", "update"])  # A broken third-party source fails this without harming the install.
@@ -74,4 +74,4 @@ class Setup:
             ["apt-get", "-o", "DPkg::Lock::Timeout=120", "install", "-y", "--no-install-recommends", *packages]
         )
         if done.returncode:
-            raise InfrastructureError(f"{problem}, and apt-get failed ({last_line(done.stdout)}); {by_hand}")
+            raise EngineError(f"{problem}, and apt-get failed ({last_line(done.stdout)}); {by_hand}")

@@ -11,7 +11,7 @@ from docker.types.daemon import CancellableStream
 from docker.utils import parse_repository_tag
 
 from orchestrator.core.cancellation import Cancellation
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import EngineError
 from orchestrator.core.hashing import digest
 from orchestrator.core.results import Image
 from orchestrator.runtime import archives, network
@@ -37,7 +37,7 @@ def _tag(engine: Engine, context: BuildContext) -> str | None:
 
 def pull(engine: Engine, name: str, write: Write, cancellation: Cancellation) -> Image:
     if os.environ.get("MATRIX_PULL") == "never":
-        raise InfrastructureError(f"the engine lacks the image {name}, and MATRIX_PULL is 'never'")
+        raise EngineError(f"the engine lacks the image {name}, and MATRIX_PULL is 'never'")
     repository, tag = parse_repository_tag(name)
     write(f"pulling {name}\n".encode())
 
@@ -98,7 +98,7 @@ def _ca_image(engine: Engine) -> str | None:
 def _arrived(engine: Engine, name: str) -> Image:
     if image := existing(engine, name):
         return image
-    raise InfrastructureError(f"the engine reported no error, and yet has no image {name}")
+    raise EngineError(f"the engine reported no error, and yet has no image {name}")
 
 
 def _follow(
@@ -115,7 +115,7 @@ def _follow(
             for message in request(api):
                 cancellation.check()
                 if error := message.get("error") or message.get("errorDetail", {}).get("message"):
-                    raise InfrastructureError(f"{doing}: {error.strip()}")
+                    raise EngineError(f"{doing}: {error.strip()}")
                 if "stream" in message:
                     write(message["stream"].encode(errors="replace"))
                 elif "status" in message and not message.get("progressDetail"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import EngineError, InfrastructureError
 from orchestrator.core.text import command
 from orchestrator.runtime.engine import Engine
 from orchestrator.runtime.host_setup import Setup, as_root, find_program, last_line
@@ -28,14 +28,14 @@ def address() -> str:
 
 def start(setup: Setup) -> Engine:
     if would_disturb_another_daemon():
-        raise InfrastructureError(f"{_PROBLEM}, though a Docker daemon is running; point DOCKER_HOST at its socket")
+        raise EngineError(f"{_PROBLEM}, though a Docker daemon is running; point DOCKER_HOST at its socket")
     if not find_program("dockerd"):
         _install(setup)
     # Having set the engine up once is leave to start it again, as after a reboot.
     Setup(setup.allowed or (folder() / "daemon.json").exists(), setup.say).require_root(_PROBLEM, _BY_HAND)
     made = as_root(["install", "-d", "-m", "700", "-o", str(os.getuid()), str(folder())])
     if made.returncode:
-        raise InfrastructureError(f"{_PROBLEM}, and {last_line(made.stdout)}; set MATRIX_ENGINE_DIR, or {_BY_HAND}")
+        raise EngineError(f"{_PROBLEM}, and {last_line(made.stdout)}; set MATRIX_ENGINE_DIR, or {_BY_HAND}")
     with held(folder() / "lock"):
         if not _daemons():
             setup.say(f"starting a private Docker engine at {address()}; '{command('clean', '--engine')}' stops it")
@@ -55,7 +55,7 @@ def stop() -> bool:
     for daemon in daemons:
         done = as_root(["sh", "-c", 'kill "$0"', str(daemon.pid)])
         if done.returncode:
-            raise InfrastructureError(f"cannot stop the private engine: {last_line(done.stdout)}")
+            raise EngineError(f"cannot stop the private engine: {last_line(done.stdout)}")
     deadline = time.monotonic() + _START_SECONDS
     while _daemons() and time.monotonic() < deadline:
         time.sleep(0.1)
@@ -107,6 +107,4 @@ def _await_answer() -> Engine:
         time.sleep(0.2)
         if not _daemons() or time.monotonic() > deadline:
             said = last_line((folder() / "log").read_text(errors="replace"))
-            raise InfrastructureError(
-                f"the private engine did not start ({said}); see {folder() / 'log'}, or {_BY_HAND}"
-            )
+            raise EngineError(f"the private engine did not start ({said}); see {folder() / 'log'}, or {_BY_HAND}")

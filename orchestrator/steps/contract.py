@@ -1,5 +1,6 @@
 """What a built-in step gets, and what it gives."""
 
+import re
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -106,9 +107,14 @@ class Context:
         return list(filter(None, self.options.get(option, ())))
 
     def number(self, option: str) -> int | None:
-        if (text := self.text(option)) and not (text.isascii() and text.isdecimal() and 0 < len(text) < 6):
-            raise InputError(f"{option} is '{text}', which is no API level")
+        if (text := self.text(option)) and not re.fullmatch("[0-9]{1,100}", text):
+            raise InputError(f"{option} is '{text}', which is no whole number")
         return int(text) if text else None
+
+    def api_level(self, option: str) -> int | None:
+        if (text := self.text(option)) and not re.fullmatch("[0-9]{1,5}", text):
+            raise InputError(f"{option} is '{text}', which is no API level")
+        return self.number(option)
 
     def files(self, option: str, *, required: bool = False, within_folders: bool = False) -> list[Path]:
         found: list[Path] = []

@@ -29,7 +29,7 @@ def _beside(context: Context) -> list[Path]:
 
 
 def _run(context: Context) -> Finding | None:
-    level, artifacts, shown = context.number("min_api"), context.files("artifact", required=True), context.relative
+    level, artifacts, shown = context.api_level("min_api"), context.files("artifact", required=True), context.relative
     # A model's sample may lie beside it.
     models = [path for path in context.files("models", within_folders=True) if path.suffix != ".npz"]
     checks = Options(level, None, context.words("provided"), models, context.image, beside=_beside(context))

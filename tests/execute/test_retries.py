@@ -1,8 +1,6 @@
 import pytest
 
 from orchestrator.core.cancellation import Cancellation
-from orchestrator.steps.contract import BuiltIn
-from orchestrator.steps.registry import BUILT_IN
 
 COUNTED = "echo >>HERE/tries; tries=$(wc -l <HERE/tries)"
 
@@ -68,10 +66,3 @@ def test_unknown_failures_group_by_fingerprint_and_can_be_expected_by_it(project
     assert f"failed in 2 cells: unknown {first}." in project.cli("runs", "latest").out
     result = project.run(matrix + f"    expect: [{{signature: unknown, fingerprint: '{first}'}}]")
     assert result.statuses == ["expected-failure", "expected-failure", "failed"]
-
-
-@pytest.mark.parametrize("answer", [True, False, "passed"])
-def test_a_plug_in_that_returns_no_finding_has_crashed(project, monkeypatch, answer):
-    monkeypatch.setitem(BUILT_IN, "odd", BuiltIn({}, lambda _: answer, None))
-    result = project.run("steps: [{name: s, uses: odd}]")
-    assert (result.code, result.step["signature"]) == (3, "step.crashed")

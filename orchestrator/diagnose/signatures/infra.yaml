@@ -149,3 +149,9 @@ infra.machine:
   title: This machine could not do its part
   advice: matrix doctor checks the machine and the store.
   infrastructure: true
+
+infra.other:
+  title: Something that the step depends on failed
+  advice: The evidence has the step's own words for it. Check that service or device, and run again.
+  infrastructure: true
+  retryable: true

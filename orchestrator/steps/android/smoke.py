@@ -54,7 +54,7 @@ def run(context: Context) -> Finding | None:
 
 
 def _wanted(context: Context, archives: bundle.Archives) -> Wanted:
-    api, abi, pages = context.number("api"), context.text("abi"), context.text("page_size").upper().removesuffix("B")
+    api, abi, pages = context.api_level("api"), context.text("abi"), context.text("page_size").upper().removesuffix("B")
     page_size = _PAGE_SIZES.get(pages) or (int(pages) if pages in map(str, _PAGE_SIZES.values()) else None)
     if pages and not page_size:
         raise InputError(f"page_size is '{context.text('page_size')}'; write 4K or 16K")

@@ -1,0 +1,53 @@
+import errno
+
+import pytest
+
+from orchestrator.core.errors import InfrastructureError
+from orchestrator.steps.contract import BuiltIn
+from orchestrator.steps.registry import BUILT_IN
+from tests.helpers import log_of
+
+
+@pytest.fixture
+def use(project, monkeypatch):
+    def run(step, keys="retries: 0"):
+        monkeypatch.setitem(BUILT_IN, "odd", step)
+        return project.run(f"steps: [{{name: s, uses: odd, {keys}}}]")
+
+    return run
+
+
+@pytest.mark.parametrize("answer", [True, False, "passed"])
+def test_one_that_returns_no_finding_has_crashed(use, answer):
+    result = use(BuiltIn({}, lambda _: answer, None))
+    assert (result.code, result.step["signature"]) == (3, "step.crashed")
+
+
+@pytest.mark.parametrize(
+    ("error", "signature"),
+    [
+        (InfrastructureError("licence server"), "infra.other"),
+        (InfrastructureError("licence server", "team.undeclared"), "infra.other"),
+        (InfrastructureError("licence server", "infra.network"), "infra.network"),
+        (FileNotFoundError(errno.ENOENT, "No such file"), "step.crashed"),
+        (SystemExit(0), "step.crashed"),
+        (OSError(errno.ENOSPC, "No space left on device"), "infra.disk-full"),
+    ],
+)
+def test_what_it_raises_is_an_error_under_its_own_name(use, error, signature):
+    def run(_):
+        raise error
+
+    result = use(BuiltIn({}, run, None))
+    assert (result.code, result.step["status"], result.step["signature"]) == (3, "error", signature)
+
+
+def test_a_version_that_raises_names_the_step(use):
+    result = use(BuiltIn({}, lambda _: None, lambda _: {}["v"]))
+    assert (result.code, "the step 'odd' can't tell its version: KeyError" in result.err) == (3, True)
+
+
+@pytest.mark.parametrize(("text", "said"), [("6000000", "6000000"), ("6M", "bytes is '6M', which is no whole number")])
+def test_a_number_may_be_large(use, text, said):
+    step = BuiltIn({"bytes": True}, lambda context: context.say(str(context.number("bytes"))), None)
+    assert log_of(use(step, f"with: {{bytes: {text}}}").step) == f"{said}\n"
