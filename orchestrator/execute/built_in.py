@@ -1,23 +1,26 @@
 """Runs a `uses` step: in this process, on a directory like any other step's."""
 
 import errno
+import threading
 import time
 import traceback
 from collections.abc import Collection
+from concurrent.futures import wait
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from orchestrator import __version__
 from orchestrator.binaries.linux_root import Root
-from orchestrator.core.cancellation import Cancellation
+from orchestrator.core.cancellation import Cancellation, in_background
 from orchestrator.core.errors import CancelledError, InfrastructureError, InputError
 from orchestrator.core.hashing import read_chunks
 from orchestrator.core.results import Finding, JobResult
 from orchestrator.core.status import Status
+from orchestrator.core.units import format_duration
 from orchestrator.diagnose.scan import Rulebook
 from orchestrator.execute import failures
 from orchestrator.plan.jobs import OutputRecipe
-from orchestrator.runtime.launch import Launch
+from orchestrator.runtime.launch import GRACE_SECONDS, Launch
 from orchestrator.runtime.local import LocalRuntime
 from orchestrator.runtime.log import Log
 from orchestrator.steps.contract import BuiltIn, Context, FailedError, Resources, Shell, UnavailableError
@@ -49,9 +52,25 @@ def run_built_in(
     return replace(result, toolchain={"matrix": __version__}, outputs=tuple(outputs), started=started, seconds=seconds)
 
 
+def _limited(step: BuiltIn, context: Context) -> Finding | None:
+    """No thread can be killed, so a step that ignores its cancellation is left behind."""
+    own, over = Cancellation(), threading.Event()
+    outcome = in_background(lambda: step.run(replace(context, cancellation=own)))
+    outcome.add_done_callback(lambda _: over.set())
+    with context.cancellation.calling(over.set):
+        over.wait(context.timeout)
+    if outcome.done():
+        return outcome.result()
+    own.cancel()
+    wait([outcome], GRACE_SECONDS)
+    context.cancellation.check()
+    raise InfrastructureError(f"stopped after {format_duration(context.timeout or 0)}", "infra.timeout")
+
+
 def _outcome(step: BuiltIn, context: Context, book: Rulebook, may_lack: Collection[str]) -> JobResult:
     try:
-        if not isinstance(finding := step.run(context), Finding | None):
+        finding = step.run(context) if step.applies_timeout else _limited(step, context)
+        if not isinstance(finding, Finding | None):
             raise TypeError(f"a step returns a Finding, or None for a pass, and not {finding!r}")
     except UnavailableError as error:
         context.say(reason := context.relative(error))

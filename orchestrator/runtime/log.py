@@ -1,6 +1,7 @@
 """A log on its way to the store: masked, hashed, and readable while it grows."""
 
 import hashlib
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,6 +17,7 @@ class Log:
         self._masker = Masker(secrets)
         self._hasher = hashlib.sha256()
         self._stored: File | None = None
+        self._lock = threading.RLock()  # A step that was left behind may still write.
 
     def __enter__(self) -> "Log":
         return self
@@ -24,18 +26,20 @@ class Log:
         self._file.close()
 
     def write(self, chunk: bytes, *, last: bool = False) -> None:
-        masked = self._masker.feed(chunk, last=last)
-        self._hasher.update(masked)
-        self._file.write(masked)
-        self._file.flush()
+        with self._lock:
+            masked = self._masker.feed(chunk, last=last)
+            self._hasher.update(masked)
+            self._file.write(masked)
+            self._file.flush()
 
     def say(self, line: str) -> None:
         self.write(line.encode(errors="replace") + b"\n")
 
     def store(self, blobs: Blobs) -> File:
-        if not self._stored:
-            self.write(b"", last=True)
-            self._stored = File("log", self._hasher.hexdigest(), self._file.tell())
-            self._file.close()
-            blobs.adopt(self.path, self._stored.sha256)
-        return self._stored
+        with self._lock:
+            if not self._stored:
+                self.write(b"", last=True)
+                self._stored = File("log", self._hasher.hexdigest(), self._file.tell())
+                self._file.close()
+                blobs.adopt(self.path, self._stored.sha256)
+            return self._stored

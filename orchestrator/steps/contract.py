@@ -156,3 +156,5 @@ class BuiltIn:
     takes_env: bool = False
     holds_gpu: bool = False
     """A worker then gets only as many of these jobs as it has GPUs."""
+    applies_timeout: bool = False
+    """It limits the test itself, so that the wait for a device doesn't count."""

@@ -31,7 +31,11 @@ BUILT_IN: dict[str, BuiltIn] = {
     "inspect": INSPECT,
     # Which device a job gets is only known once it has one, so no key can stand for its result.
     "android-smoke": BuiltIn(
-        {"artifact": True, **dict.fromkeys(_SMOKE_OPTIONS, False)}, _android_smoke, None, (DEVICE_FILE,)
+        {"artifact": True, **dict.fromkeys(_SMOKE_OPTIONS, False)},
+        _android_smoke,
+        None,
+        (DEVICE_FILE,),
+        applies_timeout=True,
     ),
     "gpu-smoke": BuiltIn(
         {"model": True, **dict.fromkeys(_GPU_OPTIONS, False)},
@@ -41,6 +45,7 @@ BUILT_IN: dict[str, BuiltIn] = {
         ("amd-gpu",),
         takes_env=True,
         holds_gpu=True,
+        applies_timeout=True,
     ),
 }
 BUILT_IN |= {name: step for name, step in plugins.loaded(plugins.STEPS, BuiltIn) if name not in BUILT_IN}

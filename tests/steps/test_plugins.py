@@ -1,4 +1,5 @@
 import errno
+import threading
 
 import pytest
 
@@ -51,3 +52,19 @@ def test_a_version_that_raises_names_the_step(use):
 def test_a_number_may_be_large(use, text, said):
     step = BuiltIn({"bytes": True}, lambda context: context.say(str(context.number("bytes"))), None)
     assert log_of(use(step, f"with: {{bytes: {text}}}").step) == f"{said}\n"
+
+
+@pytest.mark.parametrize("listens", [True, False])
+def test_the_timeout_ends_the_job_whether_the_step_listens_or_not(use, listens):
+    released = threading.Event()
+
+    def run(context):
+        try:
+            context.cancellation.sleep(600) if listens else released.wait()
+        finally:
+            context.say("tidied up")
+
+    result = use(BuiltIn({}, run, None), "timeout: 100ms")
+    released.set()
+    assert (result.code, result.step["signature"]) == (3, "infra.timeout")
+    assert log_of(result.step) == "tidied up\n" * listens + "stopped after 0.1s\n"
