@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from orchestrator.api.history import find_step
-from orchestrator.core.errors import InputError
+from orchestrator.core.errors import InputError, unless_disk_full
 from orchestrator.core.hashing import file_digest
 from orchestrator.core.results import CellResult, File, RunResult, overlay
 from orchestrator.core.status import Status
@@ -57,7 +57,8 @@ def export(
         checksums.write_bytes(listing)
         record.write_text(masked_json(build_record(run, cell), indent=2) + "\n")
     except OSError as error:
-        raise InputError(f"cannot write {error.filename or folder}: {error.strerror}; choose another folder") from None
+        refusal = InputError(f"cannot write {error.filename or folder}: {error.strerror}; choose another folder")
+        raise unless_disk_full(error, refusal) from None
     return files
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from orchestrator import __version__
 from orchestrator.api.schema import schema
-from orchestrator.core.errors import InputError, Problem, suggest
+from orchestrator.core.errors import InputError, Problem, suggest, unless_disk_full
 from orchestrator.core.recipes import recipe
 
 MATRIX, SCHEMA = "matrix.yaml", "matrix.schema.json"
@@ -75,6 +75,5 @@ def _write(contents: dict[Path, bytes], *, force: bool) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
     except OSError as error:
-        raise InputError(
-            Problem(f"cannot write here: {error.strerror}; choose another --dir", error.filename)
-        ) from None
+        refusal = InputError(Problem(f"cannot write here: {error.strerror}; choose another --dir", error.filename))
+        raise unless_disk_full(error, refusal) from None

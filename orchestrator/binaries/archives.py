@@ -18,7 +18,7 @@ from orchestrator.binaries.java import Classes, read_class, read_dex
 from orchestrator.binaries.manifest import min_sdk
 from orchestrator.binaries.package import Library, Package
 from orchestrator.binaries.reading import MalformedError, mapped
-from orchestrator.core.errors import InputError, Problem
+from orchestrator.core.errors import InputError, Problem, unless_disk_full
 from orchestrator.core.units import format_size
 
 MAX_ENTRIES = 200_000
@@ -56,7 +56,8 @@ def refusing(name: str) -> Iterator[None]:
     except MalformedError as error:
         raise InputError(Problem(f"this file {error}; build or fetch it again", name)) from None
     except OSError as error:
-        raise InputError(Problem(f"cannot read this file: {error.strerror or error}", name)) from None
+        refusal = InputError(Problem(f"cannot read this file: {error.strerror or error}", name))
+        raise unless_disk_full(error, refusal) from None
     except _ZIP_FAULTS as error:
         raise InputError(Problem(f"this is not a whole zip archive ({error}); build or fetch it again", name)) from None
 

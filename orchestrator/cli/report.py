@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 from orchestrator.cli.options import add_json, print_json
-from orchestrator.core.errors import InputError
+from orchestrator.core.errors import InputError, unless_disk_full
 from orchestrator.core.text import printable
 
 
@@ -31,7 +31,8 @@ def execute(options: argparse.Namespace) -> int:
         try:
             paths = write_reports(store, outline_of(store, run), options.dir)
         except OSError as error:
-            raise InputError(f"cannot write {error.filename}: {error.strerror}; choose another --dir") from None
+            refusal = InputError(f"cannot write {error.filename}: {error.strerror}; choose another --dir")
+            raise unless_disk_full(error, refusal) from None
     if options.json:
         print_json({"version": VERSION, "run": run.id, "files": {kind: str(path) for kind, path in paths.items()}})
     else:

@@ -1,6 +1,7 @@
 """The errors that users see. Each family has its exit code."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -56,6 +57,16 @@ class CancelledError(MatrixError):
     """The work was called off."""
 
     exit_code = ExitCode.INTERRUPTED
+
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+
+def unless_disk_full(error: OSError, refusal: Exception) -> Exception:
+    """What to raise for `error`: a full disk is no fault of the user's input."""
+    if error.errno not in DISK_FULL:
+        return refusal
+    return InfrastructureError(f"{error}; free some space, and try again", "infra.disk-full")
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from orchestrator import __version__
 from orchestrator.binaries.linux_root import Root
 from orchestrator.core.cancellation import Cancellation, in_background
-from orchestrator.core.errors import CancelledError, InfrastructureError, InputError
+from orchestrator.core.errors import DISK_FULL, CancelledError, InfrastructureError, InputError
 from orchestrator.core.hashing import read_chunks
 from orchestrator.core.results import Finding, JobResult
 from orchestrator.core.status import Status
@@ -26,7 +26,7 @@ from orchestrator.runtime.log import Log
 from orchestrator.steps.contract import BuiltIn, Context, FailedError, Resources, Shell, UnavailableError
 from orchestrator.steps.registry import BUILT_IN
 
-_OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+_OF_THE_MACHINE = (*DISK_FULL, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 def run_built_in(

@@ -1,11 +1,10 @@
 """Turns what happened to a command into a status and a finding. Facts come before the log's text."""
 
-import errno
 from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.core.cancellation import Cancellation
-from orchestrator.core.errors import InfrastructureError
+from orchestrator.core.errors import DISK_FULL, InfrastructureError
 from orchestrator.core.results import Finding, JobResult
 from orchestrator.core.status import Status
 from orchestrator.core.units import format_duration, format_size
@@ -32,8 +31,7 @@ def of_fact(signature: str, evidence: str, book: Rulebook | None) -> JobResult:
 def of_error(error: InfrastructureError | OSError, book: Rulebook | None = None) -> JobResult:
     if isinstance(error, InfrastructureError):
         return of_fact(error.signature, str(error), book)
-    full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return of_fact("infra.disk-full" if full else "infra.machine", str(error), book)
+    return of_fact("infra.disk-full" if error.errno in DISK_FULL else "infra.machine", str(error), book)
 
 
 def of_image(error: InfrastructureError | OSError, log: Path, book: Rulebook | None = None) -> JobResult:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from orchestrator.core.errors import suggest
+from orchestrator.core.errors import InfrastructureError, suggest, unless_disk_full
 from orchestrator.core.hashing import file_digest, read_chunks
 from orchestrator.core.patterns import matches
 from orchestrator.core.results import File
@@ -36,21 +36,25 @@ class Inputs:
 
     def pin(self, path: Path, name: str) -> File:
         if path not in self._pinned:
-            try:
-                self._pinned[path] = self._read(path)
-            except OSError as error:
-                raise BadInputError(f"cannot read or store {path}: {error.strerror}") from None
+            self._pinned[path] = self._read(path)
         file = self._pinned[path]
         return File(name, file.sha256, file.size, file.executable)
 
     def _read(self, path: Path) -> File:
-        status = path.stat()
-        if not path.is_file():
-            raise BadInputError(f"{path} is not a regular file; leave it out")
-        file = File(path.name, file_digest(path), status.st_size, bool(status.st_mode & 0o100))
-        if self._blobs and not self._blobs.has(file):
+        try:
+            status = path.stat()
+            if not path.is_file():
+                raise BadInputError(f"{path} is not a regular file; leave it out")
+            file = File(path.name, file_digest(path), status.st_size, bool(status.st_mode & 0o100))
+        except OSError as error:
+            raise BadInputError(f"cannot read {path}: {error.strerror}") from None
+        if not self._blobs or self._blobs.has(file):
+            return file
+        try:
             return self._blobs.add(file.path, read_chunks(path), executable=file.executable)
-        return file
+        except OSError as error:
+            fault = InfrastructureError(f"cannot store {path}: {error}; check MATRIX_HOME", "infra.machine")
+            raise unless_disk_full(error, fault) from None
 
     def find(self, recipe: InputRecipe, folder: Path) -> list[File]:
         """The files under the names they get in a step's directory. `folder` holds the matrix file."""

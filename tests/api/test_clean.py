@@ -88,3 +88,20 @@ def test_a_full_disk_can_be_cleaned(project, step, option):
     """
     result = subprocess.run([*mount, script, sys.executable], capture_output=True, text=True)
     assert (result.returncode, "No space left" in result.stderr) == (0, True), result.stderr
+
+
+def test_a_full_disk_is_no_bad_input(project):
+    project.write("large", "x" * (2 << 20))
+    project.run("steps: [{name: s, inputs: [large], run: 'true', outputs: large}]")
+    Path("disk").mkdir()
+    mount = ["unshare", "--mount", "--map-root-user", "bash", "-c"]
+    if subprocess.call([*mount, "mount -t tmpfs none disk"]):
+        pytest.skip("needs to mount a tmpfs")
+    script = """
+        mount -t tmpfs -o size=1m none disk
+        matrix() { "$0" -m orchestrator "$@"; echo $?; }
+        MATRIX_HOME=disk/store matrix run m.yaml; cat /dev/zero >disk/filler 2>/dev/null
+        matrix export disk/dist; matrix report --dir disk; matrix init minimal --dir disk/new
+    """
+    result = subprocess.run([*mount, script, sys.executable], capture_output=True, text=True)
+    assert (result.stdout.split(), result.stderr.count("free some space")) == (["3"] * 4, 4), result.stderr

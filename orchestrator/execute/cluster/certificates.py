@@ -9,7 +9,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from orchestrator.core.errors import InputError
+from orchestrator.core.errors import InputError, unless_disk_full
 from orchestrator.execute.cluster.addresses import AUTHORITY, CERTIFICATE, KEY
 
 _PEM = serialization.Encoding.PEM
@@ -42,7 +42,8 @@ def write_certificates(folder: Path, days: int) -> None:
             with open(os.open(folder / name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
                 file.write(data)
     except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}; name another folder") from None
+        refusal = InputError(f"cannot write to {folder}: {error.strerror}; name another folder")
+        raise unless_disk_full(error, refusal) from None
 
 
 def _name(text: str) -> x509.Name:
