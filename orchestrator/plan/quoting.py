@@ -13,6 +13,7 @@ _HOLE = "\0"  # Stands for a placeholder; the loader refuses it in scripts.
 
 _BARE, _SINGLE, _DOUBLE, _COMMENT = "bare", "single quotes", "double quotes", "a comment"
 _HERE_DOCUMENT, _ARITHMETIC, _UNCLEAR = "a here-document", "arithmetic", "a script whose quoting can't be followed"
+_VARIABLE = rf"\$(?P<variable>[A-Za-z_][A-Za-z0-9_]*)(?={_HOLE})"
 _WORD_START = r"(?<![^\s;&|()])"
 
 
@@ -64,8 +65,8 @@ class UnquotableError(Exception):
 
 
 def fill_script(script: str, values: Values) -> str:
-    replacements = []
-    for placeholder, place in zip(placeholders(script), _places(script), strict=True):
+    replacements, (script, places) = [], _scanned(script)
+    for placeholder, place in zip(placeholders(script), places, strict=True):
         value = values.get(placeholder.name or "", "")
         quoted = _quote(value, place)
         if quoted is None:
@@ -73,6 +74,10 @@ def fill_script(script: str, values: Values) -> str:
                 f"{placeholder.name} is '{value[:60]}', which no quoting makes safe in {place}; "
                 "pass it through 'env', and use the variable here"
             )
+            raise UnquotableError(message, script.count("\n", 0, placeholder.start))
+        name = re.search(_VARIABLE, script[: placeholder.start] + _HOLE) if place == _UNCLEAR else None
+        if name and re.match(r"\w", quoted):
+            message = f"the value of {placeholder.name} could become part of the name {name[0]}; write ${{{name[1]}}}"
             raise UnquotableError(message, script.count("\n", 0, placeholder.start))
         replacements.append(quoted)
     return splice(script, replacements)
@@ -93,17 +98,20 @@ def _quote(value: str, place: str) -> str | None:
 
 
 @lru_cache(maxsize=1024)
-def _places(script: str) -> list[str]:
-    """The place of each placeholder."""
-    count = len(placeholders(script))
-    found = _Scanner(splice(script, [_HOLE] * count)).scan() if count else []
-    return found + [_UNCLEAR] * (count - len(found))
+def _scanned(script: str) -> tuple[str, list[str]]:
+    """The script with `${P}` for each `$P` that a value would lengthen, and the place of each placeholder."""
+    if not (written := [script[item.start : item.end] for item in placeholders(script)]):
+        return script, []
+    scanner = _Scanner(text := splice(script, [_HOLE] * len(written)))
+    found, restored = scanner.scan(), iter(written)
+    text = re.sub(_VARIABLE, lambda name: f"${{{name[1]}}}" if name.start() in scanner.variables else name[0], text)
+    return re.sub(_HOLE, lambda _: next(restored), text), found + [_UNCLEAR] * (len(written) - len(found))
 
 
 @lru_cache
 def _tokens(context: _Context) -> re.Pattern[str]:
     openers = (f"(?P<open{at}>{_PATTERNS.get(name, re.escape(name))})" for at, name in enumerate(context.openers))
-    escape = [rf"(?P<escape>\\.|\$[${_HOLE}])"] if context.escapes else []
+    escape = [rf"(?P<escape>\\.|\$[${_HOLE}])", _VARIABLE] if context.escapes else []
     return re.compile("|".join([f"(?P<hole>{_HOLE})", *escape, f"(?P<close>{context.closer})", *openers]), re.DOTALL)
 
 
@@ -116,7 +124,9 @@ class _Scanner:
         self._escape_end = -1
         self._stack = [_SCRIPT]
         self._places: list[str] = []
-        self._awaited: list[tuple[str, bool]] = []
+        self._awaited: list[tuple[str, bool, bool]] = []
+        self.variables: set[int] = set()
+        """Where those start that bash expands, and that a placeholder follows."""
 
     def scan(self) -> list[str]:
         while self._stack and (token := _tokens(self._stack[-1]).search(self._text, self._position)):
@@ -129,6 +139,8 @@ class _Scanner:
             elif token.lastgroup == "escape":
                 self._places += [f"the place after a {token[0][0]}"] * token[0].count(_HOLE)
                 self._escape_end = token.end()
+            elif token.lastgroup == "variable":
+                self.variables |= set() if self._stack[-1] is _CONTEXTS["$'"] else {token.start()}
             elif token.lastgroup == "close":
                 self._stack.pop()
             else:
@@ -158,15 +170,18 @@ class _Scanner:
             self._stack.clear()
             return
         self._position = match.end()
-        self._awaited.append((shlex.split(match[2])[0], bool(match[1])))
+        delimiter = shlex.split(match[2])[0]
+        self._awaited.append((delimiter, bool(match[1]), delimiter == match[2]))
 
     def _skip_here_documents(self) -> None:
-        for delimiter, indented in self._awaited:
+        for delimiter, indented, expands in self._awaited:
             tabs = r"\t*" if indented else ""
             end = re.compile(rf"(?<!\\\n)^{tabs}{re.escape(delimiter)}$|\Z", re.MULTILINE).search(
                 self._text, self._position
             )
             assert end
+            tokens = _tokens(_CONTEXTS['"']).finditer(self._text, self._position, end.end())
+            self.variables |= {token.start() for token in tokens if expands and token.lastgroup == "variable"}
             self._places += [_HERE_DOCUMENT] * self._text.count(_HOLE, self._position, end.end())
             self._position = end.end()
         self._awaited.clear()

@@ -104,3 +104,25 @@ def test_a_refusal_has_its_line(project):
 
 def test_a_value_is_never_filled_in_twice():
     assert fill_script("${{ a }}", {"a": "${{ b }}", "b": "x"}) == "'${{ b }}'"
+
+
+@pytest.mark.parametrize(
+    ("template", "value", "printed"),
+    [
+        ("echo $PV", "12", "gcc-12"),
+        ('echo "$PVV" $(echo $PV) `echo $PV` ${x:-$PV}', "12", "gcc-1212 gcc-12 gcc-12 gcc-12"),
+        ('echo "$PVx"', "", "gcc-x"),
+        ("cat <<EOF\n$PV \\$PV\nEOF", "12", "gcc-12 $P12"),
+        ("cat <<'EOF'\n$PV\nEOF", "12", "$P12"),
+        ("echo '$PV' \\$PV $'$PV'", "12", "$P12 $P12 $P12"),
+        ("echo ${PV}", "12", "other"),
+    ],
+)
+def test_a_value_never_lengthens_a_variables_name(template, value, printed):
+    filled = fill_script(script(f"P=gcc- P12=other\n{template}"), {"v": value})
+    assert subprocess.check_output(["bash", "-ec", filled], text=True) == printed + "\n"
+
+
+def test_where_that_is_unclear_the_braces_are_asked_for():
+    with pytest.raises(UnquotableError, match=r"write \$\{P\}"):
+        fill_script(script('echo "$(case a in a) echo $PV;; esac)"'), {"v": "12"})
