@@ -10,7 +10,7 @@ import argparse
 import json
 import sys
 
-from orchestrator.cli.options import add_json, say
+from orchestrator.cli.options import add_json, print_json, say
 from orchestrator.core.errors import InputError, Problem
 
 
@@ -49,7 +49,7 @@ def execute(options: argparse.Namespace) -> int:
         if printer:
             printer.show(result)
         else:
-            print(json.dumps(causes.classification_document(result)), flush=True)
+            print_json(causes.classification_document(result), one_line=True)
     if printer:
         printer.show_groups()
     if problems:

@@ -39,8 +39,11 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def _copy(log: Path) -> None:
+    from orchestrator.report.github import in_actions
+
     with log.open("rb") as file:
-        if sys.stdout.isatty():
+        # A terminal and GitHub's runner obey what they read. A file gets the log's own bytes.
+        if sys.stdout.isatty() or (in_actions() and not sys.stdout.seekable()):
             while line := file.readline(CHUNK):
                 print(indented(line.decode(errors="replace").rstrip().rpartition("\r")[2]))
         else:

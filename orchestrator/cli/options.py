@@ -22,8 +22,9 @@ def say(message: str) -> None:
     print(printable(f"matrix: {message}"), file=sys.stderr, flush=True)
 
 
-def print_json(document: object) -> None:
-    print(masked_json(document, indent=2 if sys.stdout.isatty() else None))
+def print_json(document: object, *, one_line: bool = False) -> None:
+    text = masked_json(document, indent=2 if sys.stdout.isatty() and not one_line else None)
+    print(text.replace("##[", r"##\u005b"), flush=True)  # GitHub's runner obeys this anywhere in a line.
 
 
 def positive(text: str) -> int:

@@ -11,7 +11,6 @@ import sys
 from orchestrator.cli.options import add_json, add_selection, positive, print_json, say, selection_of
 from orchestrator.core.errors import InputError
 from orchestrator.core.events import Event, Notice
-from orchestrator.core.urls import masked_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +36,7 @@ def execute(options: argparse.Namespace) -> int:
         from orchestrator.api.shards import plan_shards
 
         shards = plan_shards(options.file, selection, options.shards, options.capability, listener=listener)
-        print(masked_json(github_matrix(shards)))
+        print_json(github_matrix(shards), one_line=True)
         return 0
     if options.shards:
         raise InputError("--shards goes with --github")

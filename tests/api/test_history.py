@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from tests.helpers import BASE
+from tests.helpers import BASE, finish
 
 
 @pytest.fixture
@@ -80,3 +80,18 @@ def test_the_recorded_command_tells_a_cell_from_one_with_more_keys(project):
     cell = project.run("include: [{a: 3}, {a: 3, x: y}]\nsteps: [{name: s, run: 'true'}]").cells[0]
     assert project.cli("logs", "a=3", "x=").code == 0
     assert [other["id"] for other in project.cli(*shlex.split(cell["reproduce"])[1:], "--json").cells] == [cell["id"]]
+
+
+def test_a_log_gives_githubs_runner_no_command(project, monkeypatch):
+    log = "::add-mask::a\n  ::error::b\nc\r::warning::d\nerror: e ##[add-mask]f\n"
+    project.write("given", log)
+    result = project.run("steps: [{name: s, inputs: [given], run: 'cat given; false # ##[group]'}]")
+    assert ("##[" in result.out, "##[group]" in result.step["command"]["script"]) == (False, True)
+    assert "##[" not in project.cli("classify", "given", "--json").out
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    assert (
+        finish(project.start("logs")).out == ": :add-mask::a\n  : :error::b\n: :warning::d\nerror: e ## [add-mask]f\n"
+    )
+    with open("saved", "wb") as file:
+        finish(project.start("logs", stdout=file))
+    assert (project.folder / "saved").read_bytes() == log.encode()
