@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,10 +37,11 @@ def outline_of(store: Store, run: RunResult, blamed: Sequence[Blame] | None = No
     before = run_before(store, run)
     if blamed is None and (proofs := store.proofs.get(run.id)):
         cells = {cell.id: cell for cell in run.cells}
-        blamed = [
-            Blame(**item | {"cells": tuple(item["cells"]), "nearest_pass": cells.get(item["nearest_pass"])})
-            for item in proofs
-        ]
+        with suppress(KeyError, TypeError):  # Without a damaged proof, the cells still show what they can.
+            blamed = [
+                Blame(**item | {"cells": tuple(item["cells"]), "nearest_pass": cells.get(item["nearest_pass"])})
+                for item in proofs
+            ]
     return Outline(run, blamed, changes(before, run) if before else None)
 
 

@@ -24,7 +24,8 @@ class Cache:
 
     def get(self, key: str) -> Entry | None:
         """The entry, unless it or one of its files is damaged."""
-        for text, run, used in self._database.query("SELECT result, run, used FROM cache WHERE key = ?", key):
+        statement = "SELECT result, run, CAST(used AS REAL) FROM cache WHERE key = ?"
+        for text, run, used in self._database.query(statement, key):
             try:
                 result = decode(text)
             except ValueError:
@@ -57,7 +58,7 @@ class Cache:
         self._database.query("DELETE FROM cache WHERE key = ? AND run = ?", key, author)
 
     def results(self, used_since: float) -> Iterator[JobResult]:
-        return decode_all(self._database.query("SELECT result FROM cache WHERE used >= ?", used_since))
+        return decode_all(self._database.query("SELECT result FROM cache WHERE CAST(used AS REAL) >= ?", used_since))
 
     def expire(self, used_before: float) -> None:
-        self._database.query("DELETE FROM cache WHERE used < ?", used_before)
+        self._database.query("DELETE FROM cache WHERE CAST(used AS REAL) < ?", used_before)

@@ -53,6 +53,7 @@ class Database:
         self._lock = threading.RLock()
         with self._guarded():
             self._connection = _connect(path)
+        self._connection.text_factory = partial(bytes.decode, errors="replace")  # One bad row must not stop a query.
         if self._format() < FORMAT:
             # Changing the journal mode fails at once, instead of waiting, if another process does it too.
             with held(path.with_suffix(".lock")):

@@ -5,19 +5,25 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from orchestrator.store.database import Database
 
 
 class Notes:
-    """JSON values of one kind, by key."""
+    """JSON values of one kind and type, by key. A damaged one counts as absent."""
 
-    def __init__(self, database: Database, kind: str) -> None:
+    def __init__(self, database: Database, kind: str, shape: Any) -> None:
         self._database = database
         self._kind = kind
+        self._shape = TypeAdapter(shape)
 
     def get(self, key: str) -> Any:
         rows = self._database.query("SELECT value FROM notes WHERE kind = ? AND key = ?", self._kind, key)
-        return json.loads(rows[0][0]) if rows else None
+        try:
+            return self._shape.validate_python(json.loads(rows[0][0])) if rows else None
+        except ValueError:
+            return None
 
     def set(self, key: str, value: object) -> None:
         self.update({key: value})
@@ -32,5 +38,5 @@ class Notes:
         self._database.query("DELETE FROM notes WHERE kind = ? AND key = ?", self._kind, key)
 
     def all(self) -> dict[str, Any]:
-        rows = self._database.query("SELECT key, value FROM notes WHERE kind = ?", self._kind)
-        return {key: json.loads(value) for key, value in rows}
+        rows = self._database.query("SELECT key FROM notes WHERE kind = ?", self._kind)
+        return {key: self.get(key) for (key,) in rows}

@@ -5,7 +5,10 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
+
+from pydantic import TypeAdapter
 
 from orchestrator.core.errors import InfrastructureError
 from orchestrator.core.events import CellFinished, Event, JobFinished, RunStarted
@@ -16,10 +19,22 @@ from orchestrator.store.records import decode, decode_all, encode
 
 # A cell's row holds JSON within JSON, so the quotes may be escaped.
 _FILE_HASH = re.compile(r"sha256\W+([0-9a-f]{64})")
+_DAMAGED = "(damaged)"
+_HEADING = TypeAdapter(tuple[str, str, str, tuple[str, ...], float, float | None, int | None])
+_CELL = TypeAdapter(tuple[str, str, dict[str, str], Status, str | None, list[tuple[str, str, str | None]]])
 
 
 class DamagedRunError(InfrastructureError):
-    pass
+    def __init__(self, run: str) -> None:
+        super().__init__(f"the record of run {run} is damaged; run its matrix again", "infra.machine")
+
+
+def _heading(run: str, file: str, directory: str, arguments: str, *rest: object) -> RunResult:
+    """A damaged run stays in the list, so that the gate and `clean` still know of it."""
+    try:
+        return RunResult(*_HEADING.validate_python((run, *map(json.loads, (file, directory, arguments)), *rest)))
+    except ValueError:
+        return RunResult(run, _DAMAGED, "", (), 0)
 
 
 def new_run_id() -> str:
@@ -34,12 +49,7 @@ class Runs:
     def all(self) -> list[RunResult]:
         """Newest first, without their cells."""
         columns = "id, file, directory, arguments, started, finished, exit_code"
-        return [
-            RunResult(run, json.loads(file), json.loads(directory), tuple(json.loads(arguments)), *rest)
-            for run, file, directory, arguments, *rest in self._database.query(
-                f"SELECT {columns} FROM runs ORDER BY number DESC"
-            )
-        ]
+        return [_heading(*row) for row in self._database.query(f"SELECT {columns} FROM runs ORDER BY number DESC")]
 
     def with_any_file(self, hashes: set[str]) -> Iterator[RunResult]:
         """The runs in which a step made or had one of these files, oldest first, without their cells."""
@@ -51,12 +61,10 @@ class Runs:
                 yield run
 
     def with_cells(self, run: RunResult) -> RunResult:
-        try:
-            return replace(run, cells=self._cells(run))
-        except (ValueError, TypeError):
-            raise DamagedRunError(
-                f"the record of run {run.id} is damaged; run its matrix again", "infra.machine"
-            ) from None
+        if run.file != _DAMAGED:
+            with suppress(ValueError):
+                return replace(run, cells=self._cells(run))
+        raise DamagedRunError(run.id)
 
     def _cells(self, run: RunResult) -> tuple[CellResult, ...]:
         unfinished = self._open_status(run)
@@ -64,13 +72,14 @@ class Runs:
         jobs = {key: decode(text) for key, text in rows}
         cells = []
         statement = "SELECT id, matrix, axes, status, reason, steps FROM cells WHERE run = ? ORDER BY position"
-        for cell, matrix, axes, status, reason, stored in self._database.query(statement, run.id):
+        for cell, matrix, axes, status, *rest in self._database.query(statement, run.id):
+            row = (cell, matrix, json.loads(axes), status, *map(json.loads, rest))
+            cell, matrix, axes, status, reason, stored = _CELL.validate_python(row)
             steps = tuple(
                 StepResult(name, job, decode(own) if own else jobs.get(job, JobResult(unfinished)))
-                for name, job, own in json.loads(stored)
+                for name, job, own in stored
             )
-            status = unfinished if status == Status.PENDING else Status(status)
-            cells.append(CellResult(cell, matrix, json.loads(axes), status, steps, json.loads(reason)))
+            cells.append(CellResult(cell, matrix, axes, unfinished if status is Status.PENDING else status, steps, reason))
         return tuple(cells)
 
     def decided(self, run: str) -> set[str]:
@@ -82,7 +91,8 @@ class Runs:
         rows = self._database.query("SELECT status, count(*) FROM cells WHERE run = ? GROUP BY status", run.id)
         tally: dict[Status, int] = {}
         for stored, cells in rows:
-            status = self._open_status(run) if stored == Status.PENDING else Status(stored)
+            status = Status(stored) if stored in list(Status) else Status.ERROR
+            status = self._open_status(run) if status is Status.PENDING else status
             tally[status] = tally.get(status, 0) + cells
         return tally
 
@@ -102,7 +112,7 @@ class Runs:
     def last_active(self, run: str) -> float:
         """When it ended. Of a killed run, only its start and its last result tell."""
         last_result = "(SELECT coalesce(max(used), 0) FROM cache WHERE run = runs.id)"
-        statement = f"SELECT coalesce(finished, max(started, {last_result})) FROM runs WHERE id = ?"
+        statement = f"SELECT CAST(coalesce(finished, max(started, {last_result})) AS REAL) FROM runs WHERE id = ?"
         return next((float(when) for (when,) in self._database.query(statement, run)), 0)
 
     def ended(self, request: str) -> list[str]:
@@ -111,11 +121,11 @@ class Runs:
         return [run for (run,) in rows if not self._is_live(run)]
 
     def results(self, started_since: float) -> Iterator[JobResult]:
-        statement = "SELECT result FROM jobs JOIN runs ON runs.id = jobs.run WHERE started >= ?"
+        statement = "SELECT result FROM jobs JOIN runs ON runs.id = jobs.run WHERE CAST(started AS REAL) >= ?"
         return decode_all(self._database.query(statement, started_since))
 
     def expire(self, started_before: float) -> None:
-        self._database.query("DELETE FROM runs WHERE started < ?", started_before)
+        self._database.query("DELETE FROM runs WHERE CAST(started AS REAL) < ?", started_before)
 
     def merge(self, whole: RunResult, parts: Collection[str]) -> None:
         """Replaces several runs by one that holds all their cells. No later run continues it."""

@@ -79,12 +79,12 @@ class Store:
         self._make_private()
         self.cache = Cache(self._database, self.blobs)
         self.runs = Runs(self._database, self.is_live)
-        self.timings = Notes(self._database, "timing")
-        self.toolchains = Notes(self._database, "toolchain")
-        self.images = Notes(self._database, "image")
-        self.rounds = Notes(self._database, "rounds")
-        self.unbroken = Notes(self._database, "unbroken")
-        self.proofs = Notes(self._database, "proof")
+        self.timings = Notes(self._database, "timing", float)
+        self.toolchains = Notes(self._database, "toolchain", dict[str, str])
+        self.images = Notes(self._database, "image", str)
+        self.rounds = Notes(self._database, "rounds", list[str])
+        self.unbroken = Notes(self._database, "unbroken", list[str])
+        self.proofs = Notes(self._database, "proof", list[dict[str, object]])
 
     def __enter__(self) -> "Store":
         return self

@@ -123,3 +123,28 @@ def test_the_store_is_private_and_an_older_one_becomes_so(project, monkeypatch, 
     subprocess.run(["chmod", "-R", "go+rX", "."], check=True)
     assert project.cli("runs").code == 0
     assert open_to_others(project.folder) == ["key", "m.yaml"]
+
+
+COLUMNS = {
+    "runs": "file directory arguments started finished exit_code",
+    "cells": "axes status reason steps",
+    "jobs": "result",
+    "cache": "result used",
+    "notes": "value",
+}
+
+
+@pytest.mark.parametrize("column", [f"{table}.{name}" for table, names in COLUMNS.items() for name in names.split()])
+def test_damage_in_any_column_is_told_or_got_over(project, column):
+    table, name = column.split(".")
+    for damage in ("'[[1]]'", "CAST(x'7bff' AS TEXT)"):
+        assert project.run("steps: [{name: s, run: 'true', cache: true}]", "--no-reports").code == 0
+        with closing(sqlite3.connect(".matrix/store.db")) as database, database:
+            database.execute(f"UPDATE {table} SET {name} = {damage}")
+        for command in ("runs latest", "logs n=1"):
+            result = project.cli(*command.split())
+            assert ("is damaged; run its matrix again" in result.err) == (result.code == 3)
+        assert (project.cli("runs", "latest").code == 3) == (table not in ("cache", "notes"))
+        assert [project.cli(*words.split()).code for words in ("runs", "plan m.yaml", "clean --dry-run")] == [0] * 3
+    assert (project.run().code, project.cli("clean", "--all").code) == (0, 0)
+    assert project.cli("runs", "--json").json["runs"] == []
