@@ -1,6 +1,5 @@
 """Frees disk space."""
 
-import itertools
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -74,10 +73,12 @@ def _remove_cache(path: Path) -> None:
 
 
 def _unused_blobs(store: Store, cutoff: float) -> _Candidates:
-    results = itertools.chain(store.runs.results(cutoff), store.cache.results(cutoff))
-    kept = {file.sha256 for result in results for file in result.files()}
+    kept = store.cache.hashes(cutoff)
+    for run in store.runs.all():
+        if run.started >= cutoff:
+            kept |= store.runs.hashes(run.id)
     for path in own_entries(store.home, "blobs"):
-        if path.is_file() and path.name not in kept:
+        if path.name not in kept and path.is_file():
             yield Removed("stored file", path.stat().st_size), path.unlink
 
 

@@ -122,15 +122,19 @@ def _candidates(store: Store, name: str | None) -> list[RunResult]:
 def find_cell(store: Store, query: CellQuery) -> tuple[RunResult, CellResult]:
     """Refuses a query that fits several cells."""
     seen: dict[str, dict[str, None]] = {}
-    for run in map(store.runs.with_cells, _candidates(store, query.run)):
-        cells = [cell for cell in run.cells if query.matches(cell)]
+    unfit: set[str] = set()
+    for run in _candidates(store, query.run):
+        new = store.runs.bare_cells(run.id, unfit)
+        cells = [cell for cell in new if query.matches(cell)]
         if len(cells) == 1:
-            return run, cells[0]
+            run = store.runs.with_cells(run)
+            return run, next(cell for cell in run.cells if cell.id == cells[0].id)
         if cells:
             raise InputError(
                 f"{len(cells)} cells of run {run.id} fit; choose one by its id or by {_differences(cells)}"
             )
-        for cell in run.cells:
+        for cell in new:
+            unfit.add(cell.id)
             for axis, value in cell.values.items():
                 seen.setdefault(axis, {})[value] = None
     for axis, values in query.only.items():

@@ -1,13 +1,12 @@
 """Results by the hash of everything that went into them."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from orchestrator.core.results import JobResult
 from orchestrator.store.blobs import Blobs
 from orchestrator.store.database import Database
-from orchestrator.store.records import decode, decode_all, encode
+from orchestrator.store.records import decode, encode, hashes_in
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,8 @@ class Cache:
     def forget(self, key: str, author: str) -> None:
         self._database.query("DELETE FROM cache WHERE key = ? AND run = ?", key, author)
 
-    def results(self, used_since: float) -> Iterator[JobResult]:
-        return decode_all(self._database.query("SELECT result FROM cache WHERE CAST(used AS REAL) >= ?", used_since))
+    def hashes(self, used_since: float) -> set[str]:
+        return hashes_in(self._database.stream("SELECT result FROM cache WHERE CAST(used AS REAL) >= ?", used_since))
 
     def expire(self, used_before: float) -> None:
         self._database.query("DELETE FROM cache WHERE CAST(used AS REAL) < ?", used_before)

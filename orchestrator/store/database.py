@@ -69,6 +69,11 @@ class Database:
         with self._guarded():
             return self._connection.execute(statement, arguments).fetchall()
 
+    def stream(self, statement: str, *arguments: object) -> Iterator[Any]:
+        """Row by row, for more than memory should hold. Other threads wait until the last."""
+        with self._guarded():
+            yield from self._connection.execute(statement, arguments)
+
     def change(self, statement: str, *arguments: object) -> bool:
         """Whether it touched any row."""
         with self._guarded():

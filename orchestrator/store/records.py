@@ -1,14 +1,16 @@
 """Results as the JSON that the database holds."""
 
 import json
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+from collections.abc import Iterable
 
 from pydantic import TypeAdapter
 
 from orchestrator.core.results import JobResult
 
 _ADAPTER = TypeAdapter(JobResult)
+# A cell's row holds JSON within JSON, so the quotes may be escaped.
+_FILE_HASH = re.compile(r"sha256\W+([0-9a-f]{64})")
 
 
 def encode(result: JobResult) -> str:
@@ -20,8 +22,6 @@ def decode(text: str) -> JobResult:
     return _ADAPTER.validate_python(json.loads(text))
 
 
-def decode_all(rows: list[tuple[str]]) -> Iterator[JobResult]:
-    """Without those that are damaged."""
-    for (text,) in rows:
-        with suppress(ValueError):
-            yield decode(text)
+def hashes_in(rows: Iterable[tuple[str]]) -> set[str]:
+    """Those of the files that the rows name, damaged rows too. It is many times as fast as decoding them."""
+    return {sha256 for (text,) in rows for sha256 in _FILE_HASH.findall(str(text))}

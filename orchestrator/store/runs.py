@@ -1,12 +1,12 @@
 """The journal of runs. It is written as events arrive, so a killed run leaves what it had finished."""
 
 import json
-import re
 import secrets
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from pydantic import TypeAdapter
 
@@ -15,12 +15,11 @@ from orchestrator.core.events import CellFinished, Event, JobFinished, RunStarte
 from orchestrator.core.results import CellResult, JobResult, RunResult, StepResult
 from orchestrator.core.status import ExitCode, Status
 from orchestrator.store.database import Database
-from orchestrator.store.records import decode, decode_all, encode
+from orchestrator.store.records import decode, encode, hashes_in
 
-# A cell's row holds JSON within JSON, so the quotes may be escaped.
-_FILE_HASH = re.compile(r"sha256\W+([0-9a-f]{64})")
 _DAMAGED = "(damaged)"
 _HEADING = TypeAdapter(tuple[str, str, str, tuple[str, ...], float, float | None, int | None])
+_AXES = TypeAdapter(dict[str, str])
 _CELL = TypeAdapter(tuple[str, str, dict[str, str], Status, str | None, list[tuple[str, str, str | None]]])
 
 
@@ -45,6 +44,8 @@ class Runs:
     def __init__(self, database: Database, is_live: Callable[[str], bool]) -> None:
         self._database = database
         self._is_live = is_live
+        # Runs that reused a job have the same row for it, and the gate may read a thousand of them.
+        self._decode = lru_cache(1024)(lambda _key, text: decode(text))
 
     def all(self) -> list[RunResult]:
         """Newest first, without their cells."""
@@ -53,12 +54,24 @@ class Runs:
 
     def with_any_file(self, hashes: set[str]) -> Iterator[RunResult]:
         """The runs in which a step made or had one of these files, oldest first, without their cells."""
+        return (run for run in reversed(self.all()) if not hashes.isdisjoint(self.hashes(run.id)))
+
+    def hashes(self, run: str) -> set[str]:
+        """Those of the files that its steps made or had."""
         statement = "SELECT result FROM jobs WHERE run = ?1 UNION ALL SELECT steps FROM cells WHERE run = ?1"
-        for run in reversed(self.all()):
-            if any(
-                not hashes.isdisjoint(_FILE_HASH.findall(row)) for (row,) in self._database.query(statement, run.id)
-            ):
-                yield run
+        return hashes_in(self._database.stream(statement, run))
+
+    def bare_cells(self, run: str, known: Container[str]) -> list[CellResult]:
+        """Those with other ids than the `known`, without their results."""
+        rows = self._database.query("SELECT id, matrix, axes FROM cells WHERE run = ? ORDER BY position", run)
+        try:
+            return [
+                CellResult(cell, matrix, _AXES.validate_python(json.loads(axes)), Status.PENDING)
+                for cell, matrix, axes in rows
+                if cell not in known
+            ]
+        except ValueError:
+            raise DamagedRunError(run) from None
 
     def with_cells(self, run: RunResult) -> RunResult:
         if run.file != _DAMAGED:
@@ -69,7 +82,7 @@ class Runs:
     def _cells(self, run: RunResult) -> tuple[CellResult, ...]:
         unfinished = self._open_status(run)
         rows = self._database.query("SELECT key, result FROM jobs WHERE run = ?", run.id)
-        jobs = {key: decode(text) for key, text in rows}
+        jobs = {key: self._decode(key, text) for key, text in rows}
         cells = []
         statement = "SELECT id, matrix, axes, status, reason, steps FROM cells WHERE run = ? ORDER BY position"
         for cell, matrix, axes, status, *rest in self._database.query(statement, run.id):
@@ -79,7 +92,8 @@ class Runs:
                 StepResult(name, job, decode(own) if own else jobs.get(job, JobResult(unfinished)))
                 for name, job, own in stored
             )
-            cells.append(CellResult(cell, matrix, axes, unfinished if status is Status.PENDING else status, steps, reason))
+            status = unfinished if status is Status.PENDING else status
+            cells.append(CellResult(cell, matrix, axes, status, steps, reason))
         return tuple(cells)
 
     def decided(self, run: str) -> set[str]:
@@ -119,10 +133,6 @@ class Runs:
         """The latest runs of this request that are no longer alive, however they ended."""
         rows = self._database.query("SELECT id FROM runs WHERE request = ? ORDER BY number DESC LIMIT 100", request)
         return [run for (run,) in rows if not self._is_live(run)]
-
-    def results(self, started_since: float) -> Iterator[JobResult]:
-        statement = "SELECT result FROM jobs JOIN runs ON runs.id = jobs.run WHERE CAST(started AS REAL) >= ?"
-        return decode_all(self._database.query(statement, started_since))
 
     def expire(self, started_before: float) -> None:
         self._database.query("DELETE FROM runs WHERE CAST(started AS REAL) < ?", started_before)

@@ -2,11 +2,15 @@ import json
 import os
 import sqlite3
 import subprocess
+import tracemalloc
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from orchestrator.api.history import load_run, open_store
+from orchestrator.store import runs
 from orchestrator.store.database import FORMAT
 from tests.helpers import finish
 
@@ -148,3 +152,20 @@ def test_damage_in_any_column_is_told_or_got_over(project, column):
         assert [project.cli(*words.split()).code for words in ("runs", "plan m.yaml", "clean --dry-run")] == [0] * 3
     assert (project.run().code, project.cli("clean", "--all").code) == (0, 0)
     assert project.cli("runs", "--json").json["runs"] == []
+
+
+def test_many_runs_are_searched_without_being_decoded_or_held(project, monkeypatch):
+    cell = project.run(TRIVIAL.replace("echo", ": " + "x" * 20_000 + "; echo")).cells[0]["id"]
+    with open_store() as store:
+        first = load_run(store, "latest")
+        for number in range(100):
+            store.runs.merge(replace(first, id=f"copy-{number}", cells=first.cells[1:]), ())
+    decoded, decode = [], runs.decode
+    monkeypatch.setattr(runs, "decode", lambda text: decoded.append(1) or decode(text))
+    assert (project.cli("logs", "nn=1").code, project.cli("clean", "--dry-run").code, len(decoded)) == (2, 0, 0)
+    assert (f"of run {first.id}" in project.cli("logs", cell).err, len(decoded)) == (True, 4)
+    tracemalloc.start()
+    assert project.cli("clean", "--dry-run").out == "Would remove nothing.\n"
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < Path(".matrix/store.db").stat().st_size / 3
