@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 CHUNK = 1 << 20
+SMALL_CHUNK = 1 << 16
+"""For files that may be many and small: making room for a megabyte costs more than reading one."""
 
 
 def digest(*values: object) -> str:
@@ -13,14 +16,17 @@ def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
-def read_chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while chunk := file.read(CHUNK):
+def read_chunks(path: Path | str, size: int = CHUNK) -> Iterator[bytes]:
+    with open(path, "rb", buffering=0) as file:
+        while chunk := file.read(size):
             yield chunk
 
 
-def file_digest(path: Path) -> str:
-    hasher = hashlib.sha256()
-    for chunk in read_chunks(path):
-        hasher.update(chunk)
+def file_digest(path: Path | str) -> str:
+    hasher, file = hashlib.sha256(), os.open(path, os.O_RDONLY)  # A file object would double a small file's time.
+    try:
+        while chunk := os.read(file, SMALL_CHUNK):
+            hasher.update(chunk)
+    finally:
+        os.close(file)
     return hasher.hexdigest()

@@ -29,8 +29,10 @@ def overlay(files: Iterable[File]) -> tuple[File, ...]:
     kept: dict[str, File] = {}
     folders: set[str] = set()
     for file in reversed(list(files)):
-        parents = [file.path[:at] for at, character in enumerate(file.path) if character == "/"]
-        if file.path not in folders and kept.keys().isdisjoint([file.path, *parents]):
+        parents, parent = [], file.path
+        while (parent := parent.rpartition("/")[0]) and parent not in folders:
+            parents.append(parent)
+        if file.path not in folders and file.path not in kept and kept.keys().isdisjoint(parents):
             kept[file.path] = file
             folders.update(parents)
     return tuple(kept[path] for path in sorted(kept))

@@ -99,7 +99,7 @@ def read_context(recipe: ImageRecipe, matrix_folder: Path, inputs: Inputs) -> Bu
         recipe,
         re.sub("[^a-z0-9]+", "-", folder.name.lower())[:60].strip("-") or "image",
         dockerfile,
-        tuple(inputs.pin(folder / name, name) for name in names if name not in links and (folder / name).is_file()),
+        tuple(inputs.pin(f"{folder}/{name}", name) for name in names if name not in links and (folder / name).is_file()),
         tuple(name for name in names if name not in links and (folder / name).is_dir()),
         tuple(links.items()),
     )

@@ -106,8 +106,12 @@ class LocalRuntime:
     def directory(self, launch: Launch) -> Iterator[Path]:
         folder = Path(tempfile.mkdtemp(dir=self._scratch, prefix=""))
         try:
-            for file in launch.files:
-                self._store.blobs.copy(file, folder / file.path)
+            for parent in {os.path.dirname(file.path) for file in launch.files}:
+                os.makedirs(folder / parent, exist_ok=True)
+            for file in launch.files:  # Nobody sees the folder yet, so they need no drafts.
+                with open(f"{folder}/{file.path}", "wb") as copy:
+                    copy.writelines(self._store.blobs.read(file))
+                    os.fchmod(copy.fileno(), 0o755 if file.executable else 0o644)
             yield folder
         finally:
             remove_tree(folder)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from orchestrator.core.drafts import draft_in, replacing
 from orchestrator.core.errors import InfrastructureError
-from orchestrator.core.hashing import file_digest, read_chunks
+from orchestrator.core.hashing import CHUNK, file_digest, read_chunks
 from orchestrator.core.results import File
 
 # Every blob is given this date. Any write changes it, which shows damage without reading gigabytes.
@@ -20,7 +20,11 @@ class Blobs:
         self.folder = folder
 
     def path(self, sha256: str) -> Path:
-        return self.folder / sha256[:2] / sha256
+        return Path(self._name(sha256))
+
+    def _name(self, sha256: str) -> str:
+        """A Path would take longer to make than a small file takes to read."""
+        return f"{self.folder}/{sha256[:2]}/{sha256}"
 
     def add(self, name: str, chunks: Iterable[bytes], *, executable: bool = False) -> File:
         hasher = hashlib.sha256()
@@ -37,15 +41,15 @@ class Blobs:
         """Moves a file that the caller has hashed into the store."""
         path.chmod(0o444)
         os.utime(path, (_SEALED, _SEALED))
-        target = self.path(sha256)
-        target.parent.mkdir(exist_ok=True)
-        path.replace(target)
+        with suppress(FileExistsError):
+            os.mkdir(os.path.dirname(self._name(sha256)))
+        os.replace(path, self._name(sha256))
 
     def size(self, sha256: str) -> int | None:
         """The blob's size, if it is there and whole."""
-        path = self.path(sha256)
+        path = self._name(sha256)
         try:
-            status = path.stat()
+            status = os.stat(path)
             if status.st_mtime != _SEALED:
                 if file_digest(path) != sha256:
                     return None
@@ -60,13 +64,13 @@ class Blobs:
 
     def read(self, file: File) -> Iterator[bytes]:
         """The file's bytes, verified. A damaged blob is dropped, so that the next run makes it again."""
-        hasher, path = hashlib.sha256(), self.path(file.sha256)
+        hasher, path = hashlib.sha256(), self._name(file.sha256)
         if self.has(file):
-            for chunk in read_chunks(path):
+            for chunk in read_chunks(path, min(file.size + 1, CHUNK)):
                 hasher.update(chunk)
                 yield chunk
         if hasher.hexdigest() != file.sha256:
-            path.unlink(missing_ok=True)
+            Path(path).unlink(missing_ok=True)
             message = f"the stored copy of {file.path} is damaged or gone; run the matrix again to make it anew"
             raise InfrastructureError(message, "infra.machine")
 

@@ -1,5 +1,6 @@
 import pytest
 
+from orchestrator.core.hashing import file_digest
 from tests.helpers import log_of
 
 
@@ -71,3 +72,15 @@ def test_a_missing_file_of_the_command_line_is_told_once(project):
     result = project.plan(f"params: {{m: x}}\nsteps: {steps}", "--set", "m=gone.tflite")
     [line] = result.err.splitlines()
     assert line.startswith("matrix: --set: no file matches 'gone.tflite'")
+
+
+@pytest.mark.parametrize("pattern", ["data", "'data/**/*.txt'"])
+def test_a_second_run_opens_each_input_once_and_copies_none(project, monkeypatch, pattern):
+    names = sorted(f"data/{number % 3}/{number}.txt" for number in range(30))
+    for name in names:
+        project.write(name, name)
+    project.run(f"steps: [{{name: s, run: 'true', inputs: [{pattern}, data/0], cache: true}}]")
+    read = []
+    monkeypatch.setattr("orchestrator.runtime.inputs.file_digest", lambda path: read.append(path) or file_digest(path))
+    monkeypatch.delattr("orchestrator.store.blobs.Blobs.add")
+    assert (project.run().built, sorted(read)) == ([], names)
