@@ -63,11 +63,8 @@ def class_named_by(symbol: str) -> str:
 
 
 def _text(data: bytes) -> str:
-    """Java's UTF-8 spells each half of a surrogate pair by itself, which is also how JNI mangles them."""
-    try:
-        return data.decode(errors="surrogatepass")
-    except UnicodeDecodeError:
-        return data.decode(errors="replace")
+    """Java's UTF-8 has two bytes for NUL, and spells each half of a surrogate pair by itself, as JNI's names do."""
+    return data.replace(b"\xc0\x80", b"\0").decode(errors="surrogatepass")
 
 
 def read_class(data: bytes) -> Classes:

@@ -19,6 +19,8 @@ def within_bounds() -> Iterator[None]:
         yield
     except (struct.error, IndexError, KeyError, OverflowError):
         raise MalformedError("is cut short or damaged: it refers to data that it doesn't hold") from None
+    except UnicodeDecodeError:
+        raise MalformedError("is damaged: one of its names is not text") from None
 
 
 def span(data: Bytes, start: int, size: int) -> bytes:

@@ -117,17 +117,13 @@ def wide_encoding(start: bytes) -> str | None:
 
 def _whole_lines(chunks: Iterator[bytes]) -> Iterator[tuple[bytes, bool]]:
     """Each block, with whether its last line goes on in the next."""
-    rest, only_returns = b"", None
+    rest, is_all = b"", True
     for chunk in chunks:
-        if only_returns is None:
-            only_returns = b"\n" not in chunk and b"\r" in chunk and len(chunk) < CHUNK // 2
-        if only_returns:
-            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if end := chunk.rfind(b"\n") + 1:
             yield b"".join((rest, memoryview(chunk)[:end])), False
-            rest = chunk[end:]
+            rest, is_all = chunk[end:], False
         elif len(rest := rest + chunk) >= LONGEST_LINE:
             yield rest + b"\n", True
-            rest = rest[-_OVERLAP:]
-    if rest:
-        yield rest + b"\n", False
+            rest, is_all = rest[-_OVERLAP:], False
+    if rest:  # In a log without any newline, the carriage returns end the lines.
+        yield (b"\n".join(rest.splitlines()) if is_all else rest) + b"\n", False

@@ -65,7 +65,7 @@ class Rule:
 
 def _read(name: str) -> dict[str, Any]:
     text = (files(__package__) / name).read_bytes()
-    return dict(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return dict(yaml.load(text, yaml.CSafeLoader))
 
 
 @cache

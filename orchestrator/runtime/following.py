@@ -9,6 +9,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from orchestrator.core.cancellation import Cancellation, in_background
 from orchestrator.core.errors import InfrastructureError
 from orchestrator.core.settings import lease_seconds
@@ -18,6 +20,8 @@ from orchestrator.runtime.launch import GRACE_SECONDS, Outcome
 from orchestrator.runtime.log import Log
 from orchestrator.runtime.supervision import LEASE
 from orchestrator.runtime.terminal import start_with_input
+
+_TIME = TypeAdapter(datetime)
 
 
 class Follower:
@@ -94,7 +98,4 @@ class Follower:
 
 
 def _moment(text: str) -> float:
-    """Go writes nanoseconds, which Python 3.10 can't read."""
-    zone = text[-6:] if text[-6] in "+-" else "+00:00"
-    fraction = text[19:].removesuffix(zone).removesuffix("Z")
-    return datetime.fromisoformat(text[:19] + zone).timestamp() + float(fraction or 0)
+    return _TIME.validate_python(text).timestamp()

@@ -68,7 +68,7 @@ def read_documents(path: Path) -> tuple[list[Document], list[Problem]]:
         raise InputError(Problem("no file can have this name", str(path))) from None
     if len(data) > MAX_BYTES:
         raise InputError(Problem(f"the file is over {MAX_BYTES >> 20} MiB; check that it is the right one", str(path)))
-    composer = _Composer(str(path), yaml.parse(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+    composer = _Composer(str(path), yaml.parse(data, yaml.CBaseLoader))
     try:
         return composer.documents(), composer.problems
     except yaml.reader.ReaderError as error:

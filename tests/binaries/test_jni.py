@@ -1,10 +1,12 @@
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from orchestrator.binaries.java import class_named_by
+from orchestrator.binaries.java import class_named_by, read_class
+from orchestrator.binaries.reading import MalformedError
 from tests.artifacts import manifest, needs, write_zip
 
 SOURCE = """
@@ -98,3 +100,13 @@ def test_apps_as_androids_own_tools_encode_them(android, kind):
         ["strtod_l"],
         ["demo.Api.second"],
     ]
+
+
+def test_names_are_read_as_the_vm_reads_them():
+    def named(name):
+        pool = struct.pack(">HBH", 3, 1, len(name)) + name + struct.pack(">BH", 7, 1)
+        return list(read_class(b"\xca\xfe\xba\xbe\0\0\0\x34" + pool + struct.pack(">6H", 0, 2, 0, 0, 0, 0)))
+
+    assert named(b"a\xc0\x80\xed\xa0\xbd\xed\xb8\x80") == ["a\0\ud83d\ude00"]
+    with pytest.raises(MalformedError, match="is not text"):
+        named(b"a\xff")

@@ -37,6 +37,7 @@ FORMS = {
     "zip": zipped({"a/build.log": LOG, "a/picture": b"\x89PNG\0"}),
     "utf-16 in gzip in zip in gzip": gzip.compress(zipped({"log.gz": gzip.compress(TEXT.encode("utf-16"))})),
     **{name: TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")},
+    "colours in unmarked utf-16": TEXT.replace(" ", "\x1b[01;31m\x1b[K \x1b[m\x1b[K").encode("utf-16-le"),
     "crlf": LOG.replace(b"\n", b"\r\n"),
     "cr": LOG.replace(b"\n", b"\r"),
     "no-break spaces": TEXT.replace(" ", "\u00a0").encode(),

@@ -9,6 +9,7 @@ import time
 import pytest
 
 from orchestrator.runtime import private_engine
+from orchestrator.runtime.following import _moment
 from orchestrator.runtime.host_setup import Setup, find_program
 from tests.helpers import BASE, finish, log_of, outputs_of, wait_until
 from tests.runtime.test_engines import containers_left
@@ -137,3 +138,8 @@ def test_without_a_cache_only_a_container_that_is_cut_off_is_adopted(on_docker, 
     assert process.poll() == (0 if adopted else None)
     process.terminate()
     finish(process)
+
+
+@pytest.mark.parametrize("text", ["1970-01-01T00:01:00.250000000Z", "1970-01-01T02:01:00.25+02:00"])
+def test_dockers_and_podmans_times_are_read(text):
+    assert _moment(text) == 60.25
