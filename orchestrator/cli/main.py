@@ -6,9 +6,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NoReturn
 
 from orchestrator import __version__
+from orchestrator.cli.verbose import verbosely
 from orchestrator.core.errors import InputError, MatrixError, suggest
 from orchestrator.core.status import ExitCode
 from orchestrator.core.text import command, printable
@@ -44,6 +46,9 @@ def build_parser() -> argparse.ArgumentParser:
         )
         module.add_arguments(subparser)
         subparser.set_defaults(execute=module.execute)
+    for each in (parser, *subparsers.choices.values()):
+        help_text = "also show what is asked of the engine and the workers, and tracebacks"
+        each.add_argument("--verbose", "-v", action="store_true", default=argparse.SUPPRESS, help=help_text)
     parser.set_defaults(parser=parser, commands=list(subparsers.choices.values()))
     return parser
 
@@ -84,4 +89,5 @@ def _execute(arguments: list[str]) -> int:
     if arguments and not arguments[0].startswith("-") and arguments[0] not in COMMANDS:
         raise InputError(f"unknown command '{arguments[0]}'{suggest(arguments[0], COMMANDS)}")
     options = parser.parse_args(arguments or ["--help"])
-    return int(options.execute(options)) if "execute" in options else _execute([])
+    with verbosely() if "verbose" in options else nullcontext():
+        return int(options.execute(options)) if "execute" in options else _execute([])

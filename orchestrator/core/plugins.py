@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.core.text import printable
+from orchestrator.core.verbose import trace
 
 STEPS, SIGNATURES = "matrix.steps", "matrix.signatures"
 
@@ -24,5 +25,6 @@ def loaded(group: str, kind: type) -> list[tuple[str, Any]]:
                 value.open().close()
             found.append((entry.name, value))
         except (Exception, SystemExit) as error:
+            trace(error)
             print(printable(f"matrix: warning: left out the plug-in {entry.value}: {error!r}"), file=sys.stderr)
     return found

@@ -17,6 +17,7 @@ from orchestrator.core.hashing import read_chunks
 from orchestrator.core.results import Finding, JobResult
 from orchestrator.core.status import Status
 from orchestrator.core.units import format_duration
+from orchestrator.core.verbose import trace
 from orchestrator.diagnose.scan import Rulebook
 from orchestrator.execute import failures
 from orchestrator.plan.jobs import OutputRecipe
@@ -76,6 +77,7 @@ def _outcome(step: BuiltIn, context: Context, book: Rulebook, may_lack: Collecti
         context.say(reason := context.relative(error))
         return JobResult(Status.SKIPPED, reason, excused=error.capability in may_lack)
     except (InputError, FailedError, InfrastructureError) as error:
+        trace(error)
         context.say(evidence := context.relative(error))
         signature = "step.bad-input" if isinstance(error, InputError) else error.signature
         rule = book.rules.get(signature, book.rules["infra.other" if isinstance(error, InfrastructureError) else "unknown"])

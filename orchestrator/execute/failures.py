@@ -8,6 +8,7 @@ from orchestrator.core.errors import DISK_FULL, InfrastructureError
 from orchestrator.core.results import Finding, JobResult
 from orchestrator.core.status import Status
 from orchestrator.core.units import format_duration, format_size
+from orchestrator.core.verbose import trace
 from orchestrator.diagnose.custom import rulebook
 from orchestrator.diagnose.scan import Rulebook, default_rulebook, diagnose
 from orchestrator.plan.jobs import Job
@@ -29,6 +30,7 @@ def of_fact(signature: str, evidence: str, book: Rulebook | None) -> JobResult:
 
 
 def of_error(error: InfrastructureError | OSError, book: Rulebook | None = None) -> JobResult:
+    trace(error)
     if isinstance(error, InfrastructureError):
         return of_fact(error.signature, str(error), book)
     return of_fact("infra.disk-full" if error.errno in DISK_FULL else "infra.machine", str(error), book)

@@ -11,6 +11,7 @@ from orchestrator.core.errors import EngineError, InfrastructureError
 from orchestrator.core.results import JobResult
 from orchestrator.core.status import Status
 from orchestrator.core.units import format_size
+from orchestrator.core.verbose import trace
 from orchestrator.execute.materials import Materials
 from orchestrator.plan.jobs import Job
 from orchestrator.runtime import debian, machine
@@ -110,6 +111,7 @@ class Worker:
         try:
             engine = ensure_engine(setup)
         except InfrastructureError as error:
+            trace(error)
             self._no_engine = error
             setup.say(str(error))
             return

@@ -4,9 +4,9 @@ import os
 import re
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from http.client import HTTPException
 from typing import Any
 
@@ -18,6 +18,7 @@ import urllib3
 from docker.types import LogConfig
 
 from orchestrator.core.errors import EngineError
+from orchestrator.core.verbose import log
 from orchestrator.runtime import network
 from orchestrator.runtime.machine import ARCHITECTURES, Capacity
 
@@ -53,11 +54,20 @@ def engine_errors(doing: str) -> Iterator[None]:
         raise EngineError(f"{doing}: {_root_cause(error)}") from error
 
 
+def _logged(send: Callable[..., requests.Response], request: requests.PreparedRequest, **options: Any) -> Any:
+    asked = f"{request.method} {request.path_url.partition('?')[0]}"  # A build's query holds its arguments.
+    log.debug("engine: %s", asked)
+    response = send(request, **options)
+    log.debug("engine: %s answered %d after %.3f s", asked, response.status_code, response.elapsed.total_seconds())
+    return response
+
+
 class Engine:
     def __init__(self, address: str | None = None) -> None:
         """Without an address, it is the one that the `docker` command would use."""
         self._address = address
         self.address = address or configured_address() or "the default Docker socket"
+        log.debug("engine: connecting to %s", self.address)
         with engine_errors(f"no engine answers at {self.address}"):
             self.api = self.new_client()
             self._info: dict[str, Any] = self.api.info()
@@ -65,8 +75,9 @@ class Engine:
     def new_client(self) -> Any:
         options: dict[str, Any] = {"timeout": _PROBE_SECONDS, "max_pool_size": 256, "use_ssh_client": True}
         client = docker.DockerClient(self._address, **options) if self._address else docker.from_env(**options)
-        client.api.timeout = _CALL_SECONDS
-        return client.api
+        api: Any = client.api
+        api.timeout, api.send = _CALL_SECONDS, partial(_logged, api.send)
+        return api
 
     @property
     def version(self) -> str:

@@ -1,10 +1,12 @@
+import re
+import socket
 import subprocess
 import sys
 
 import pytest
 
 from orchestrator.cli.main import COMMANDS
-from tests.helpers import finish
+from tests.helpers import BASE, finish
 
 
 def test_help_loads_no_heavy_library():
@@ -84,3 +86,30 @@ def test_a_locale_that_lacks_a_character_says_what_to_set(project, monkeypatch):
         monkeypatch.setenv(name, value)
     result = finish(project.start("run", "m.yaml"))
     assert (result.code, "set PYTHONUTF8=1" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("arguments", ["-v plan absent.yaml", "plan absent.yaml --verbose"])
+def test_verbose_shows_where_an_error_and_its_cause_were_raised(project, arguments):
+    result = project.cli(*arguments.split())
+    assert (result.code, re.findall(r"(\w+), raised at", result.err)) == (2, ["InputError", "FileNotFoundError"])
+    assert "in read_documents" in result.err
+    assert len(project.cli("plan", "absent.yaml").err.splitlines()) == 1
+
+
+def test_verbose_shows_the_engines_requests_without_their_data(docker, monkeypatch):
+    monkeypatch.setenv("TOKEN", "hunter2")
+    docker.write("image/Dockerfile", f"FROM {BASE}\nARG KEY\nLABEL test=verbose\n")
+    step = "{name: s, image: {build: image, args: {KEY: hunter2}}, secrets: TOKEN, run: 'true'}"
+    result = docker.run(f"steps: [{step}]", "--verbose")
+    assert (result.statuses, "hunter2" in result.err) == (["passed"], False)
+    assert re.search(r"engine: POST \S+/build\n(.*\n)*.*engine: POST \S+/containers/create answered 201", result.err)
+
+
+def test_verbose_shows_what_a_worker_was_asked(project):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"tcp://127.0.0.1:{free.getsockname()[1]}"
+    assert address in project.start("scheduler", "--listen", address).stderr.readline()
+    project.start("worker", address, "--name", "w")
+    result = project.run("steps: [{name: s, inputs: [m.yaml], run: 'true'}]", "--scheduler", address, "-v")
+    assert result.statuses == ["passed"]
+    assert {"hello", "lacking", "receive", "goodbye"} < set(re.findall(r"worker \S+: (\w+)", result.err))

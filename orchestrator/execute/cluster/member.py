@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from orchestrator.core import verbose
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.errors import InfrastructureError
 from orchestrator.core.results import File, Image, JobResult, is_safe
@@ -70,6 +71,7 @@ class Member:
         return Place(self.images[job.image], "", version) if job.image in self.images else None
 
     def give_up(self, why: str) -> None:
+        verbose.log.debug("worker %s: gone, since %s", self.name, why)
         self._why_gone = self._why_gone or why
         self.gone.cancel()
         self._wake.set()
@@ -137,6 +139,7 @@ class Member:
         self._held[ticket := object()] = (identity, _Held(log, cancellation, Masker(hidden)))
         try:
             with cancellation.calling(self._wake.set):
+                verbose.log.debug("worker %s: %s, with the log %s", self.name, method, log.name)
                 call = Call(self.offer.session, method, identity, demand, what)
                 delivery: Delivery = self._checked(lambda: self._link.attempt(self.address, call, self.gone))
         finally:
@@ -171,6 +174,8 @@ class Member:
             parcel.holding(self._call("send", parcel)).unpack(blobs, draft)
 
     def _ask(self, call: Call, seconds: float | None = None) -> Any:
+        if call.method != "pulse":  # One a second would drown the rest.
+            verbose.log.debug("worker %s: %s", self.name, call.method)
         return self._link.call(self.address, remote.answer, call, gone=self.gone, seconds=seconds)
 
     def _call(self, method: str, *arguments: object) -> Any:
@@ -181,6 +186,7 @@ class Member:
             if isinstance(answer := ask(), InfrastructureError | OSError):
                 raise answer
         except LostError as error:
+            verbose.trace(error)
             raise LostError(f"lost the worker {self.name}: {self._why_gone or error}") from None
         if isinstance(answer, Exception):
             raise InfrastructureError(f"{self.name} failed with {answer!r}", "infra.machine")

@@ -13,6 +13,7 @@ import orchestrator
 from orchestrator.core.cancellation import in_background
 from orchestrator.core.errors import InfrastructureError
 from orchestrator.core.text import printable
+from orchestrator.core.verbose import trace
 
 if TYPE_CHECKING:
     from orchestrator.execute.cluster.host import Host
@@ -26,6 +27,7 @@ class Call:
     """A method of the host or of a session. Dask neither looks into it nor prints it: it may hold secrets."""
 
     def __init__(self, session: str | None, method: str, *arguments: object) -> None:
+        self.method = method
         self._sealed = pickle.dumps((session, method, arguments))
 
     def perform(self, worker: Any) -> object:
@@ -33,6 +35,7 @@ class Call:
             session, method, arguments = pickle.loads(self._sealed)
             return getattr(_host(worker).session(session) if session else _host(worker), method)(*arguments)
         except Exception as error:
+            trace(error)
             return error
 
 

@@ -14,6 +14,7 @@ from orchestrator.core.cancellation import Cancellation, in_background
 from orchestrator.core.errors import InputError, MatrixError
 from orchestrator.core.settings import lease_seconds, patience
 from orchestrator.core.units import count, format_duration, format_size
+from orchestrator.core.verbose import log
 from orchestrator.execute.cluster import remote
 from orchestrator.execute.cluster.addresses import Address
 from orchestrator.execute.cluster.link import Link
@@ -139,6 +140,7 @@ class Roster:
 
     def _greet(self, link: Link, address: str) -> Offer | None:
         """The release is asked first: another one could read the survey differently."""
+        log.debug("worker %s: hello", address)
         ask = partial(link.call, address, gone=self._closed, seconds=patience())
         try:
             if (theirs := ask(remote.release)) != remote.release():
