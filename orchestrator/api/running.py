@@ -15,7 +15,6 @@ from orchestrator.core.results import JobResult, RunResult, exit_code_of
 from orchestrator.core.settings import lease_seconds, patience
 from orchestrator.core.status import ExitCode, Status
 from orchestrator.execute.continuation import Continuation, continuation_of, noting_breaks
-from orchestrator.execute.forecast import forecast
 from orchestrator.execute.materials import Materials
 from orchestrator.execute.reuse import Reuse
 from orchestrator.execute.sites import ManyMachines, Site, ThisMachine, Work
@@ -44,6 +43,8 @@ def plan(
     listener: Listener = ignore,
 ) -> Forecast:
     """The cells and jobs that `run` would have, and which of them are cached. It changes nothing."""
+    from orchestrator.execute.forecast import forecast
+
     graph, home = graph_of(Path(file), selection, listener), home or stores.default_home()
     materials = Materials(graph.users, Path(file).parent, Inputs(never_inputs(home), None))
     worker = Worker(capabilities)

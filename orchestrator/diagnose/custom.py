@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-import re2
-
 from orchestrator.core.errors import InputError, Problem, suggest
 from orchestrator.diagnose.matcher import OF_RULES, compiled
 from orchestrator.diagnose.rules import FRAGMENT, Rule, expanded, fragments, rules
@@ -75,6 +73,8 @@ def _fault(pattern: str) -> str | None:
         return "a pattern meets one line at a time, so it can't match a newline; remove that"
     if unknown := [name for name in FRAGMENT.findall(pattern) if name not in fragments()]:
         return f"unknown fragment '{unknown[0]}'{suggest(unknown[0], fragments())}"
+    import re2
+
     try:
         program = compiled(expanded(pattern))
     except re2.error as error:

@@ -7,9 +7,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-import hyperscan
-import re2
-
 from orchestrator.diagnose.literals import required_words
 from orchestrator.diagnose.rules import Rule, expanded, marks
 
@@ -53,6 +50,8 @@ class Use:
 
 
 def _options() -> Any:
+    import re2  # It and Hyperscan are loaded late, since a run that passes reads no log.
+
     options = re2.Options()
     options.case_sensitive = False
     options.log_errors = False
@@ -63,6 +62,8 @@ def _options() -> Any:
 @cache
 def compiled(pattern: str) -> Any:
     """Raises re2.error. RE2 reports only the first group of a name, so each name gets a number."""
+    import re2
+
     return re2.compile(_GROUP.sub(lambda group: f"{group[0]}_{group.start()}", pattern), _options())
 
 
@@ -75,6 +76,8 @@ class Matcher:
     """It may be shared between threads."""
 
     def __init__(self, rules: Mapping[str, Rule]) -> None:
+        import re2
+
         uses = [
             Use(expanded(pattern), role, rule)
             for role in OF_RULES
@@ -97,7 +100,7 @@ class Matcher:
         self._with_halves = _database(self.words - long | halves)
 
     @cached_property
-    def _whole(self) -> hyperscan.Database:
+    def _whole(self) -> Any:
         return _database(self.words)
 
     def match(self, words: str) -> list[Use]:
@@ -123,7 +126,9 @@ def _words(uses: Iterable[Use]) -> set[str]:
     return {word[:_LONGEST_WORD] for use in uses for word in required_words(use.pattern)}
 
 
-def _database(words: set[str]) -> hyperscan.Database:
+def _database(words: set[str]) -> Any:
+    import hyperscan
+
     database = hyperscan.Database()
     literals = sorted(word.encode() or b"\n" for word in words)
     database.compile(literals, flags=hyperscan.HS_FLAG_CASELESS, literal=True)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-import tenacity
-
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.results import Finding, JobResult
 
@@ -45,20 +43,11 @@ def with_retries(
     attempt: Callable[[], _Outcome], retries: int | None, cancellation: Cancellation
 ) -> tuple[_Outcome, tuple[Finding, ...]]:
     """The last attempt's outcome, and why the earlier ones failed. An outcome that is no JobResult is a success."""
-    outcomes: list[_Outcome] = []
     failed: list[Finding] = []
-
-    def worth_another(_: None) -> bool:
-        finding = outcomes[-1].finding if isinstance(outcomes[-1], JobResult) else None
-        if finding and may_pass_next_time(finding, retries):
-            failed.append(finding)
-        return len(failed) == len(outcomes)
-
-    tenacity.Retrying(
-        retry=tenacity.retry_if_result(worth_another),
-        stop=tenacity.stop_after_attempt(1 + allowed(retries)),
-        wait=lambda _: delay(failed),
-        sleep=cancellation.sleep,
-        retry_error_callback=lambda _: None,
-    )(lambda: outcomes.append(attempt()))
-    return outcomes[-1], tuple(failed[: len(outcomes) - 1])
+    while True:
+        outcome = attempt()
+        finding = outcome.finding if isinstance(outcome, JobResult) else None
+        if not finding or not may_pass_next_time(finding, retries) or len(failed) == allowed(retries):
+            return outcome, tuple(failed)
+        failed.append(finding)
+        cancellation.sleep(delay(failed))

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.errors import CancelledError, InfrastructureError
@@ -21,14 +22,15 @@ from orchestrator.execute.toolchains import Toolchains
 from orchestrator.execute.worker import Worker
 from orchestrator.plan.jobs import Job
 from orchestrator.runtime import machine, network
-from orchestrator.runtime.container import ContainerRuntime
-from orchestrator.runtime.engine import RUN_LABEL, STORE_LABEL
-from orchestrator.runtime.image_files import ImageFiles, image_files
 from orchestrator.runtime.launch import Launch
 from orchestrator.runtime.local import LocalRuntime
 from orchestrator.runtime.log import Log
 from orchestrator.steps.contract import Resources, Shell
 from orchestrator.store.store import Store
+
+if TYPE_CHECKING:
+    from orchestrator.runtime.container import ContainerRuntime
+    from orchestrator.runtime.image_files import ImageFiles
 
 
 @dataclass(frozen=True)
@@ -146,11 +148,18 @@ class Runner:
             is_remote=bool(image) and not self._worker.engine_for([]).is_local,
         )
 
-    def _files_of(self, image: Image | None) -> AbstractContextManager[ImageFiles | None]:
-        labels = {STORE_LABEL: self._store.id, RUN_LABEL: self._run}
-        return image_files(self._worker.engine_for([]), image.id, image.name, labels) if image else nullcontext()
+    def _files_of(self, image: Image | None) -> AbstractContextManager["ImageFiles | None"]:
+        if not image:
+            return nullcontext()
+        from orchestrator.runtime.engine import RUN_LABEL, STORE_LABEL
+        from orchestrator.runtime.image_files import image_files
 
-    def _runtime(self, image: Image | None) -> LocalRuntime | ContainerRuntime:
+        labels = {STORE_LABEL: self._store.id, RUN_LABEL: self._run}
+        return image_files(self._worker.engine_for([]), image.id, image.name, labels)
+
+    def _runtime(self, image: Image | None) -> "LocalRuntime | ContainerRuntime":
         if not image:
             return self._local
+        from orchestrator.runtime.container import ContainerRuntime
+
         return ContainerRuntime(self._worker.engine_for([]), self._store, self._run, image.id, self._worker.orphans)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.errors import CancelledError, InfrastructureError
@@ -21,11 +21,13 @@ from orchestrator.execute.slots import Demand
 from orchestrator.execute.tasks import Task, Tasks
 from orchestrator.execute.worker import Worker
 from orchestrator.plan.jobs import DownloadRecipe, ImageRecipe, Job
-from orchestrator.runtime import downloads, images, network
+from orchestrator.runtime import network
 from orchestrator.runtime.build_context import BuildContext
-from orchestrator.runtime.engine import Engine
 from orchestrator.runtime.log import Log
 from orchestrator.store.store import Store
+
+if TYPE_CHECKING:
+    from orchestrator.runtime.engine import Engine
 
 PARALLEL_DOWNLOADS = 4
 
@@ -76,6 +78,8 @@ class Supplies:
             self._obtained[need] = present
             return
         if isinstance(need, DownloadRecipe):
+            from orchestrator.runtime import downloads
+
             title = f"download {downloads.without_credentials(need.urls[0])}"
             demand = Demand(None, group=("downloads", PARALLEL_DOWNLOADS))
         else:
@@ -88,7 +92,11 @@ class Supplies:
 
     def _present(self, need: _Need) -> Image | File | None:
         if isinstance(need, DownloadRecipe):
+            from orchestrator.runtime import downloads
+
             return downloads.stored(need, self._store)
+        from orchestrator.runtime import images
+
         return images.existing(self._worker.engine_for(self._materials.base_images(need)), self._materials.image(need))
 
     def _deliver(self, need: _Need, supply: _Supply) -> None:
@@ -117,6 +125,8 @@ class Supplies:
 def fetch_file(
     recipe: DownloadRecipe, store: Store, book: Rulebook, path: Path, cancellation: Cancellation
 ) -> File | JobResult:
+    from orchestrator.runtime import downloads
+
     def fetch(log: Log) -> File:
         return downloads.fetch(recipe, store, log.say, cancellation)
 
@@ -125,13 +135,15 @@ def fetch_file(
 
 def obtain_image(
     wanted: str | BuildContext,
-    engine: Engine,
+    engine: "Engine",
     store: Store,
     book: Rulebook,
     path: Path,
     cancellation: Cancellation,
     secrets: Sequence[str] = (),
 ) -> Image | JobResult:
+    from orchestrator.runtime import images
+
     def obtain(log: Log) -> Image:
         if image := images.existing(engine, wanted):
             return image

@@ -3,15 +3,18 @@
 import threading
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.hashing import digest
 from orchestrator.core.results import Image
 from orchestrator.runtime import machine, toolchain
-from orchestrator.runtime.container import ContainerRuntime
 from orchestrator.runtime.local import LocalRuntime
 from orchestrator.runtime.log import Log
 from orchestrator.store.store import Store
+
+if TYPE_CHECKING:
+    from orchestrator.runtime.container import ContainerRuntime
 
 
 class Toolchains:
@@ -23,7 +26,7 @@ class Toolchains:
 
     def of(
         self,
-        runtime: LocalRuntime | ContainerRuntime,
+        runtime: "LocalRuntime | ContainerRuntime",
         image: Image | None,
         own: dict[str, str],
         env: Mapping[str, str],

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.errors import EngineError, InfrastructureError
@@ -14,22 +15,25 @@ from orchestrator.core.units import format_size
 from orchestrator.core.verbose import trace
 from orchestrator.execute.materials import Materials
 from orchestrator.plan.jobs import Job
-from orchestrator.runtime import debian, machine
-from orchestrator.runtime.discovery import ensure_engine, find_engine
-from orchestrator.runtime.engine import Engine
+from orchestrator.runtime import machine
 from orchestrator.runtime.host_setup import Setup
 from orchestrator.runtime.local import end_orphans
 from orchestrator.runtime.machine import Capacity
-from orchestrator.runtime.orphans import Orphans
 from orchestrator.steps.registry import BUILT_IN, detect
 from orchestrator.store.store import Store
+
+if TYPE_CHECKING:
+    from orchestrator.runtime.engine import Engine
+    from orchestrator.runtime.orphans import Orphans
 
 LOCAL, ENGINE = "local", "engine"
 _WITHOUT_OUTPUTS = {Status.SKIPPED: "was skipped", Status.ERROR: "ended in an error"}
 _ARCHITECTURES = set(machine.ARCHITECTURES.values())
 
 
-def answering_engine() -> Engine | None:
+def answering_engine() -> "Engine | None":
+    from orchestrator.runtime.discovery import find_engine
+
     with suppress(InfrastructureError):
         return find_engine()
     return None
@@ -86,7 +90,7 @@ class Worker:
         self.pools: dict[str, Capacity] = {LOCAL: machine.capacity()}
         self.engine: Engine | None = None
         self.orphans: Orphans | None = None
-        self._no_engine = EngineError("no container engine answers")
+        self._no_engine: InfrastructureError = EngineError("no container engine answers")
         self._no_base: dict[str, InfrastructureError] = {}
 
     def declare(self, given: Collection[str]) -> None:
@@ -95,7 +99,7 @@ class Worker:
         self._detected = machine.capabilities()
         self._detect = cache(detect)
 
-    def use(self, engine: Engine | None) -> None:
+    def use(self, engine: "Engine | None") -> None:
         self.engine = engine
         if engine and not engine.is_local:
             self.pools[ENGINE] = engine.capacity
@@ -108,6 +112,8 @@ class Worker:
         wanted = [job for job in jobs if job.image and not self._unmet(job)]
         if not wanted:
             return
+        from orchestrator.runtime.discovery import ensure_engine
+
         try:
             engine = ensure_engine(setup)
         except InfrastructureError as error:
@@ -120,6 +126,8 @@ class Worker:
         self.provide_bases([base for recipe in recipes for base in materials.base_images(recipe)], store, setup, stop)
 
     def provide_bases(self, bases: Iterable[str], store: Store, setup: Setup, stop: Cancellation) -> None:
+        from orchestrator.runtime import debian
+
         for base in dict.fromkeys(bases):
             try:
                 if debian.suite_of(base) and debian.ensure_base(self.engine_for([]), base, setup, stop):
@@ -130,10 +138,13 @@ class Worker:
 
     def inherit(self, store: Store, run: str, continues: Callable[[str], bool]) -> None:
         """Looks for the containers of killed runs. `continues` tells those that `run` is the successor of."""
-        with suppress(InfrastructureError):  # The jobs will meet a broken engine themselves.
-            self.orphans = Orphans(self.engine, store, run, continues) if self.engine else None
+        if self.engine:
+            from orchestrator.runtime.orphans import Orphans
 
-    def engine_for(self, bases: Iterable[str]) -> Engine:
+            with suppress(InfrastructureError):  # The jobs will meet a broken engine themselves.
+                self.orphans = Orphans(self.engine, store, run, continues)
+
+    def engine_for(self, bases: Iterable[str]) -> "Engine":
         """Raises what went wrong in `provision`, for the jobs that it concerns."""
         if not self.engine:
             raise self._no_engine.with_traceback(None)

@@ -3,11 +3,13 @@
 import json
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from orchestrator import __version__
 from orchestrator.core.results import File, StepResult
-from orchestrator.release.gate import Decision
+
+if TYPE_CHECKING:
+    from orchestrator.release.gate import Decision
 
 STATEMENT = "https://in-toto.io/Statement/v1"
 PROVENANCE = "https://slsa.dev/provenance/v1"
@@ -38,7 +40,7 @@ def _time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def statement(decision: Decision) -> Json:
+def statement(decision: "Decision") -> Json:
     evidence = decision.evidence
     cells = [proof.cell for proof in evidence.proofs] if evidence else []
     steps = list({step.job: step for cell in cells for step in cell.steps}.values())

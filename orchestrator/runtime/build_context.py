@@ -9,9 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from docker.utils.build import exclude_paths
-from dockerfile_parse import DockerfileParser
-
 from orchestrator.core.hashing import digest
 from orchestrator.core.results import File
 from orchestrator.plan.jobs import ImageRecipe
@@ -78,10 +75,14 @@ def content_of(image: str | BuildContext) -> str:
 
 
 def _parse(dockerfile: str, recipe: ImageRecipe) -> Any:
+    from dockerfile_parse import DockerfileParser
+
     return DockerfileParser(fileobj=io.BytesIO(dockerfile.encode()), build_args=dict(recipe.args))
 
 
 def read_context(recipe: ImageRecipe, matrix_folder: Path, inputs: Inputs) -> BuildContext:
+    from docker.utils.build import exclude_paths
+
     folder = (matrix_folder / (recipe.build or "")).resolve()
     try:
         dockerfile = (folder / recipe.file).read_text(encoding="utf-8-sig")
@@ -99,7 +100,9 @@ def read_context(recipe: ImageRecipe, matrix_folder: Path, inputs: Inputs) -> Bu
         recipe,
         re.sub("[^a-z0-9]+", "-", folder.name.lower())[:60].strip("-") or "image",
         dockerfile,
-        tuple(inputs.pin(f"{folder}/{name}", name) for name in names if name not in links and (folder / name).is_file()),
+        tuple(
+            inputs.pin(f"{folder}/{name}", name) for name in names if name not in links and (folder / name).is_file()
+        ),
         tuple(name for name in names if name not in links and (folder / name).is_dir()),
         tuple(links.items()),
     )

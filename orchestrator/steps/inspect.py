@@ -6,8 +6,6 @@ from functools import cache
 from pathlib import Path
 
 from orchestrator import binaries
-from orchestrator.binaries.inspection import Options, inspect
-from orchestrator.binaries.names import shortened
 from orchestrator.core.hashing import digest, file_digest
 from orchestrator.core.patterns import matches
 from orchestrator.core.results import Finding
@@ -29,6 +27,9 @@ def _beside(context: Context) -> list[Path]:
 
 
 def _run(context: Context) -> Finding | None:
+    from orchestrator.binaries.inspection import Options, inspect
+    from orchestrator.binaries.names import shortened
+
     level, artifacts, shown = context.api_level("min_api"), context.files("artifact", required=True), context.relative
     # A model's sample may lie beside it.
     models = [path for path in context.files("models", within_folders=True) if path.suffix != ".npz"]

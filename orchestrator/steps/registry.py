@@ -5,8 +5,6 @@ from pathlib import Path
 from orchestrator.core import plugins
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.results import Finding
-from orchestrator.steps.android.devices import can_have_a_device
-from orchestrator.steps.android.tools import Tools
 from orchestrator.steps.contract import DEVICE_FILE, BuiltIn, Context
 from orchestrator.steps.gpu import topology
 from orchestrator.steps.inspect import INSPECT
@@ -54,6 +52,9 @@ BUILT_IN |= {name: step for name, step in plugins.loaded(plugins.STEPS, BuiltIn)
 def detect(capability: str) -> bool | None:
     """None if it is no device's."""
     if capability == "android":
+        from orchestrator.steps.android.devices import can_have_a_device
+        from orchestrator.steps.android.tools import Tools
+
         return can_have_a_device(Tools(Path.cwd(), Cancellation()))
     if capability == "amd-gpu" or capability.startswith("gfx"):
         return any(capability in ("amd-gpu", gpu.gfx) for gpu in topology.gpus())

@@ -17,6 +17,16 @@ def test_help_loads_no_heavy_library():
     assert not [name for name in ("pydantic", "rich", "docker", "httpx", "yaml") if f" {name}\n" in done.stderr]
 
 
+def test_a_local_run_loads_only_what_it_uses(project):
+    project.matrix("steps: [{name: s, run: 'true'}]")
+    program = "import sys; from orchestrator.cli.main import main; main(['run', 'm.yaml']); print(*sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    libraries = "docker dockerfile_parse paramiko requests httpx tenacity numpy hyperscan re2 distributed fsspec"
+    ours = "binaries.inspection steps.android.devices release.gate spec.policy"
+    unused = {*libraries.split(), *(f"orchestrator.{name}" for name in ours.split())}
+    assert ("1 passed" in output, unused & set(output.split())) == (True, set())
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -98,8 +108,9 @@ def test_verbose_shows_where_an_error_and_its_cause_were_raised(project, argumen
 
 def test_verbose_shows_the_engines_requests_without_their_data(docker, monkeypatch):
     monkeypatch.setenv("TOKEN", "hunter2")
-    docker.write("image/Dockerfile", f"FROM {BASE}\nARG KEY\nLABEL test=verbose\n")
-    step = "{name: s, image: {build: image, args: {KEY: hunter2}}, secrets: TOKEN, run: 'true'}"
+    monkeypatch.setenv("HTTP_PROXY", "http://me:hunter2@proxy.invalid")  # It goes into the build's query.
+    docker.write("image/Dockerfile", f"FROM {BASE}\nLABEL test=verbose\n")
+    step = "{name: s, image: {build: image}, secrets: TOKEN, run: 'true'}"
     result = docker.run(f"steps: [{step}]", "--verbose")
     assert (result.statuses, "hunter2" in result.err) == (["passed"], False)
     assert re.search(r"engine: POST \S+/build\n(.*\n)*.*engine: POST \S+/containers/create answered 201", result.err)
