@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from orchestrator.api.reports import report_paths
+from orchestrator.core.errors import InputError, Problem
 from orchestrator.core.events import Listener, Notice
 from orchestrator.diagnose.custom import rulebook
 from orchestrator.diagnose.rules import captured_fields
@@ -15,6 +16,7 @@ from orchestrator.plan.selection import Selection
 from orchestrator.spec.checks import Vocabulary
 from orchestrator.spec.loader import load, warnings
 from orchestrator.spec.messages import MAX_PROBLEMS
+from orchestrator.steps.options import parsed
 from orchestrator.steps.registry import BUILT_IN
 from orchestrator.store import store as stores
 from orchestrator.store.contents import own_paths
@@ -34,7 +36,19 @@ def graph_of(file: Path, selection: Selection, listener: Listener) -> Graph:
     for source in sources:
         for warning in dict.fromkeys(itertools.islice(warnings(source), MAX_PROBLEMS)):
             listener(Notice(f"warning: {warning}"))
-    return build_graph(sources, selection)
+    graph = build_graph(sources, selection)
+    if problems := dict.fromkeys(_mistyped_options(graph)):
+        raise InputError(*itertools.islice(problems, MAX_PROBLEMS))
+    return graph
+
+
+def _mistyped_options(graph: Graph) -> Iterator[Problem]:
+    for job in graph.users:
+        for option, kind in BUILT_IN[job.command.uses].types.items() if job.command.uses else ():
+            try:
+                parsed(option, job.command.options.get(option, ()), kind)
+            except InputError as error:
+                yield job.problem(["with", option], str(error).removeprefix(f"{option}: "))
 
 
 def never_inputs(home: Path) -> set[Path]:

@@ -47,6 +47,7 @@ def run_built_in(
             (folder / name).unlink(missing_ok=True)
         given = (launch.timeout, cancellation, resources, shell)
         context = Context(folder, launch.command.options, root, log.say, log.write, log.path, book, *given)
+        context = replace(context, types=step.types)
         result = replace(_outcome(step, context, book, may_lack), runs_again=context.saw_machine.is_set())
         outputs = local.harvest(folder, [OutputRecipe(name, optional=True) for name in step.outputs]).files.values()
     seconds = time.time() - started
@@ -80,7 +81,8 @@ def _outcome(step: BuiltIn, context: Context, book: Rulebook, may_lack: Collecti
         trace(error)
         context.say(evidence := context.relative(error))
         signature = "step.bad-input" if isinstance(error, InputError) else error.signature
-        rule = book.rules.get(signature, book.rules["infra.other" if isinstance(error, InfrastructureError) else "unknown"])
+        otherwise = "infra.other" if isinstance(error, InfrastructureError) else "unknown"
+        rule = book.rules.get(signature, book.rules[otherwise])
         finding = rule.finding(evidence, sum(chunk.count(b"\n") for chunk in read_chunks(context.log)))
     except (Exception, SystemExit) as error:  # A plug-in's fault must not take the other jobs' hours with it.
         if isinstance(error, CancelledError) or (isinstance(error, OSError) and error.errno in _OF_THE_MACHINE):

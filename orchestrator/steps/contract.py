@@ -1,6 +1,5 @@
 """What a built-in step gets, and what it gives."""
 
-import re
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from orchestrator.core.results import File, Finding
 from orchestrator.core.status import ExitCode
 from orchestrator.diagnose.scan import Rulebook, diagnose
 from orchestrator.runtime.launch import Launch, Outcome
+from orchestrator.steps.options import parsed, whole_number
 
 DEVICE_FILE = "device.json"
 """The output in which a smoke step says what it ran on."""
@@ -99,6 +99,7 @@ class Context:
     shell: Shell | None = None
     saw_machine: threading.Event = field(default_factory=threading.Event)
     """A step sets it if its result rests on files of this machine, which no key sees."""
+    types: Mapping[str, Callable[[str], object]] = field(default_factory=dict)
 
     def text(self, option: str) -> str:
         return ",".join(self.options.get(option, ()))
@@ -107,14 +108,11 @@ class Context:
         return list(filter(None, self.options.get(option, ())))
 
     def number(self, option: str) -> int | None:
-        if (text := self.text(option)) and not re.fullmatch("[0-9]{1,100}", text):
-            raise InputError(f"{option} is '{text}', which is no whole number")
-        return int(text) if text else None
+        return parsed(option, self.words(option), whole_number)
 
-    def api_level(self, option: str) -> int | None:
-        if (text := self.text(option)) and not re.fullmatch("[0-9]{1,5}", text):
-            raise InputError(f"{option} is '{text}', which is no API level")
-        return self.number(option)
+    def value(self, option: str) -> Any:
+        """As the type that the step declares for it. None if it is empty."""
+        return parsed(option, self.words(option), self.types[option])
 
     def files(self, option: str, *, required: bool = False, within_folders: bool = False) -> list[Path]:
         found: list[Path] = []
@@ -158,3 +156,5 @@ class BuiltIn:
     """A worker then gets only as many of these jobs as it has GPUs."""
     applies_timeout: bool = False
     """It limits the test itself, so that the wait for a device doesn't count."""
+    types: Mapping[str, Callable[[str], object]] = field(default_factory=dict)
+    """For the options that are more than text. Every cell's values are checked before anything runs."""

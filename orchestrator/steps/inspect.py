@@ -13,6 +13,7 @@ from orchestrator.core.units import count
 from orchestrator.diagnose.fingerprint import fingerprint
 from orchestrator.diagnose.rules import rules
 from orchestrator.steps.contract import BuiltIn, Context
+from orchestrator.steps.options import api_level, gpu_targets
 
 _MAX_FIELD_VALUES = 500
 
@@ -30,7 +31,7 @@ def _run(context: Context) -> Finding | None:
     from orchestrator.binaries.inspection import Options, inspect
     from orchestrator.binaries.names import shortened
 
-    level, artifacts, shown = context.api_level("min_api"), context.files("artifact", required=True), context.relative
+    level, artifacts, shown = context.value("min_api"), context.files("artifact", required=True), context.relative
     # A model's sample may lie beside it.
     models = [path for path in context.files("models", within_folders=True) if path.suffix != ".npz"]
     checks = Options(level, None, context.words("provided"), models, context.image, beside=_beside(context))
@@ -82,4 +83,5 @@ def _version(has_image: bool) -> str:
 
 
 _OPTIONAL = ("min_api", "models", "provided", "beside", "forbid", "gpu_targets")
-INSPECT = BuiltIn({"artifact": True, **dict.fromkeys(_OPTIONAL, False)}, _run, _version)
+_TYPES = {"min_api": api_level, "gpu_targets": gpu_targets}
+INSPECT = BuiltIn({"artifact": True, **dict.fromkeys(_OPTIONAL, False)}, _run, _version, types=_TYPES)

@@ -5,9 +5,11 @@ from pathlib import Path
 from orchestrator.core import plugins
 from orchestrator.core.cancellation import Cancellation
 from orchestrator.core.results import Finding
+from orchestrator.core.units import parse_duration
 from orchestrator.steps.contract import DEVICE_FILE, BuiltIn, Context
 from orchestrator.steps.gpu import topology
 from orchestrator.steps.inspect import INSPECT
+from orchestrator.steps.options import page_size, tolerance
 
 _SMOKE_OPTIONS = ("models", "samples", "reference", "abi", "api", "page_size", "serial", "boot_timeout")
 _GPU_OPTIONS = ("gfx", "beside", "prefix", "rtol", "atol")
@@ -34,6 +36,7 @@ BUILT_IN: dict[str, BuiltIn] = {
         None,
         (DEVICE_FILE,),
         applies_timeout=True,
+        types={"page_size": page_size, "boot_timeout": parse_duration},
     ),
     "gpu-smoke": BuiltIn(
         {"model": True, **dict.fromkeys(_GPU_OPTIONS, False)},
@@ -44,6 +47,7 @@ BUILT_IN: dict[str, BuiltIn] = {
         takes_env=True,
         holds_gpu=True,
         applies_timeout=True,
+        types={"rtol": tolerance, "atol": tolerance},
     ),
 }
 BUILT_IN |= {name: step for name, step in plugins.loaded(plugins.STEPS, BuiltIn) if name not in BUILT_IN}

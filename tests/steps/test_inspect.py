@@ -27,7 +27,7 @@ def test_the_prediction_is_the_cells_signature_and_is_reused_until_the_rules_cha
 
 @pytest.mark.parametrize(
     "options",
-    ["artifact: '*.apk'", "artifact: m.yaml", "artifact: ''", "artifact: ../*", "artifact: m.yaml, min_api: x"],
+    ["artifact: '*.apk'", "artifact: m.yaml", "artifact: ''", "artifact: ../*"],
 )
 def test_with_nothing_to_inspect_it_fails(project, options):
     step = project.run(f"steps: [{{name: s, inputs: [m.yaml], uses: inspect, with: {{{options}}}}}]").step
@@ -40,6 +40,11 @@ def test_with_nothing_to_inspect_it_fails(project, options):
         ("uses: inspekt", "did you mean 'inspect'?"),
         ("uses: inspect", "'artifact' is missing"),
         ("uses: inspect, with: {artifact: a, min-api: 1}", "did you mean 'min_api'?"),
+        ("uses: inspect, with: {artifact: a, min_api: abc}", "m.yaml:1: steps[0].with.min_api: 'abc' is no API level"),
+        ("uses: inspect, with: {artifact: a, gpu_targets: [gfx90a, navi]}", "'navi' is not a GPU target"),
+        ("uses: android-smoke, with: {artifact: a, page_size: 8K}", "write 4K or 16K"),
+        ("uses: android-smoke, with: {artifact: a, boot_timeout: 10}", "write it with a unit"),
+        ("uses: gpu-smoke, with: {model: a, rtol: nan}", "'nan' is no tolerance"),
         ("uses: inspect, with: {artifact: a}, run: b", "either 'run' or 'uses'"),
         ("uses: inspect, with: {artifact: a}, outputs: [b]", "no use for this"),
         ("run: b, with: {artifact: a}", "goes with 'uses'"),

@@ -1,5 +1,6 @@
 import errno
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -48,7 +49,9 @@ def test_a_version_that_raises_names_the_step(use):
     assert (result.code, "the step 'odd' can't tell its version: KeyError" in result.err) == (3, True)
 
 
-@pytest.mark.parametrize(("text", "said"), [("6000000", "6000000"), ("6M", "bytes is '6M', which is no whole number")])
+@pytest.mark.parametrize(
+    ("text", "said"), [("6000000", "6000000"), ("6M", "bytes: '6M' is no whole number; write only digits")]
+)
 def test_a_number_may_be_large(use, text, said):
     step = BuiltIn({"bytes": True}, lambda context: context.say(str(context.number("bytes"))), None)
     assert log_of(use(step, f"with: {{bytes: {text}}}").step) == f"{said}\n"
@@ -68,3 +71,18 @@ def test_the_timeout_ends_the_job_whether_the_step_listens_or_not(use, listens):
     released.set()
     assert (result.code, result.step["signature"]) == (3, "infra.timeout")
     assert log_of(result.step) == "tidied up\n" * listens + "stopped after 0.1s\n"
+
+
+def test_typed_options_are_checked_in_every_cell_before_anything_runs(project, monkeypatch):
+    step = BuiltIn({"bytes": False}, lambda context: context.say(repr(context.value("bytes"))), None)
+    monkeypatch.setitem(BUILT_IN, "odd", replace(step, types={"bytes": int}))
+    refused = project.run("""
+        axes: {limit: [7, "", many]}
+        steps:
+          - {name: build, run: touch HERE/built}
+          - {name: s, uses: odd, with: {bytes: "${{ limit }}"}}
+    """)
+    assert (refused.code, (project.folder / "built").exists()) == (2, False)
+    assert refused.err.startswith("m.yaml:4: steps[1].with.bytes: invalid literal for int() with base 10: 'many'")
+    steps = project.run(None, "--only", "limit=7", "--only", "limit=").steps
+    assert list(map(log_of, steps[1::2])) == ["7\n", "None\n"]

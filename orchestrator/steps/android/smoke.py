@@ -11,7 +11,6 @@ from pathlib import Path
 from orchestrator.core.errors import InputError, suggest
 from orchestrator.core.hashing import file_digest
 from orchestrator.core.results import Finding
-from orchestrator.core.units import parse_duration
 from orchestrator.steps.android import bundle, reference
 from orchestrator.steps.android.adb import Device, Facts, trouble
 from orchestrator.steps.android.devices import Devices, Wanted
@@ -20,9 +19,10 @@ from orchestrator.steps.android.reference import Case
 from orchestrator.steps.android.tools import Tools, require
 from orchestrator.steps.android.trial import Trial
 from orchestrator.steps.contract import DEVICE_FILE, Context
+from orchestrator.steps.options import api_level, parsed
 
 DEFAULT_TIMEOUT = 600
-_PAGE_SIZES = {"4K": 4096, "16K": LARGE_PAGES}
+DEFAULT_BOOT_TIMEOUT = 600
 
 
 def run(context: Context) -> Finding | None:
@@ -54,20 +54,14 @@ def run(context: Context) -> Finding | None:
 
 
 def _wanted(context: Context, archives: bundle.Archives) -> Wanted:
-    api, abi, pages = context.api_level("api"), context.text("abi"), context.text("page_size").upper().removesuffix("B")
-    page_size = _PAGE_SIZES.get(pages) or (int(pages) if pages in map(str, _PAGE_SIZES.values()) else None)
-    if pages and not page_size:
-        raise InputError(f"page_size is '{context.text('page_size')}'; write 4K or 16K")
+    api, abi = parsed("api", context.words("api"), api_level), context.text("abi")
+    page_size, boot = context.value("page_size"), context.value("boot_timeout") or DEFAULT_BOOT_TIMEOUT
     if abi and abi not in archives.abis:
         raise InputError(f"the archives have no libraries for '{abi}'{suggest(abi, archives.abis)}")
     if api and api < archives.min_api:
         raise InputError(f"api is {api}, and these archives can't be tested below API {archives.min_api}")
     if api and page_size == LARGE_PAGES and api < FIRST_WITH_LARGE_PAGES:
         raise InputError(f"no device of API {api} has 16 KB pages; they start at API {FIRST_WITH_LARGE_PAGES}")
-    try:
-        boot = parse_duration(context.text("boot_timeout") or "10m")
-    except ValueError as error:
-        raise InputError(f"boot_timeout: {error}") from None
     serial = context.text("serial") or os.environ.get("ANDROID_SERIAL")
     return Wanted((abi,) if abi else archives.abis, archives.min_api, api, page_size, serial, boot)
 

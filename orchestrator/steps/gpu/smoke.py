@@ -46,10 +46,7 @@ class _Run:
 
 def run(context: Context) -> Finding | None:
     assert context.shell
-    models, tolerances = (
-        context.files("model", required=True),
-        (_tolerance(context, "rtol"), _tolerance(context, "atol")),
-    )
+    models, tolerances = context.files("model", required=True), (context.value("rtol"), context.value("atol"))
     if len(models) > 1 or not models[0].is_file():
         raise InputError("'model' must name one file; use a step for each model")
     fitting, name = _fitting(context, context.shell), context.relative(models[0])
@@ -83,16 +80,6 @@ def _check_origin(context: Context, done: _Run) -> None:
     for library in done.inference.libraries if done.inference and context.text("prefix") else ():
         if Path(library).name.startswith("libmigraphx") and not Path(library).is_relative_to(done.prefix):
             raise FailedError("gpu.other-library", f"{library} was loaded, which is not in {context.text('prefix')}")
-
-
-def _tolerance(context: Context, option: str) -> float | None:
-    try:
-        value = float(text) if (text := context.text(option)) else None
-    except ValueError:
-        value = -1
-    if value is not None and not 0 <= value < float("inf"):
-        raise InputError(f"{option} is '{text}'; write a number such as 1e-3")
-    return value
 
 
 def _fitting(context: Context, shell: Shell) -> list[Gpu]:
