@@ -1,33 +1,52 @@
-# Selective TensorFlow Lite builds for Linux, smoke-tested against LiteRT. See docs/tflite.md.
+# Selective TensorFlow Lite builds for Linux, smoke-tested against LiteRT or full TensorFlow. See docs/tflite.md.
 name: tflite-linux
 
 params:
   models: models/*.tflite # yours: --set models=a.tflite,b.tflite
   samples: "" # optional NAME.npz files, with inputs, outputs and tolerances for NAME.tflite
+  package: "" # for custom TensorFlow ops: a folder with a BUILD file, which becomes //custom
+  additional_deps: "" # and their Bazel targets, such as //custom:my_op
 
 axes:
   tf: [2.14.1]
   arch: [x86_64, aarch64]
   bazel: [6.5.0, 7.7.1]
   gcc: [9.4, 12]
-  config: [default, monolithic]
-  library: [builtin, jni] # the selective C library alone, or beside a JNI library that needs protobuf
+  config: # the last three are cures for the Flex library, and leave the C library as it is by default
+    - {value: default, base: default}
+    - {value: monolithic, base: monolithic}
+    - {value: protobuf-in-flex, base: default}
+    - {value: protobuf-in-deps, base: default}
+    - {value: protobuf-everywhere, base: default}
+  library:
+    - {value: builtin, cure: protobuf-in-flex} # the C library, and a cured Flex library if the models need one
+    - {value: jni, cure: protobuf-in-flex} # those, beside a JNI library that needs protobuf
+    - {value: flex, cure: ""} # the C library, and the Flex library as the config alone links it
 
 exclude:
   - {arch: aarch64, gcc: 9.4} # Debian's cross compilers start at GCC 12
+  - library != flex and config not in [default, monolithic]
+
+include:
+  - {library: flex, models: models/flex}
 
 profiles:
   # Every pair of a Bazel, a GCC and a config, in four builds.
   default:
-    - {arch: x86_64, bazel: 6.5.0, gcc: 9.4, config: default}
-    - {arch: x86_64, bazel: 6.5.0, gcc: 12, config: monolithic}
-    - {arch: x86_64, bazel: 7.7.1, gcc: 9.4, config: monolithic}
-    - {arch: x86_64, bazel: 7.7.1, gcc: 12, config: default}
+    - {arch: x86_64, bazel: 6.5.0, gcc: 9.4, config: default, library: &plain [builtin, jni]}
+    - {arch: x86_64, bazel: 6.5.0, gcc: 12, config: monolithic, library: *plain}
+    - {arch: x86_64, bazel: 7.7.1, gcc: 9.4, config: monolithic, library: *plain}
+    - {arch: x86_64, bazel: 7.7.1, gcc: 12, config: default, library: *plain}
+  # Every config with one toolchain, and the failure and its cure with another.
+  flex:
+    - {arch: x86_64, bazel: 6.5.0, gcc: 12, library: flex}
+    - {arch: x86_64, bazel: 7.7.1, gcc: 9.4, library: flex, config: [default, protobuf-in-flex]}
   full: all
 
 x-builder: &builder
-  image:
+  image: &builder-image
     build: ../containers/tflite
+    target: builtin
     args: {TF: "${{ tf }}", BAZEL: "${{ bazel }}", GCC: "${{ gcc }}", ARCH: "${{ arch }}"}
   requires: [x86_64]
   needs: []
@@ -37,6 +56,12 @@ x-builder: &builder
     bazel: /opt/bazel/bin/bazel --version
     gcc: /opt/compilers/${{ arch }}-gcc --version
     tensorflow: awk '/define TF_(MAJOR|MINOR|PATCH)_VERSION/ {print $3}' /opt/tensorflow/tensorflow/core/public/version.h | paste -sd.
+
+# Cells whose models have only builtin ops have none of these steps.
+x-flex-builder: &flex-builder
+  <<: *builder
+  given: flex-ops.txt
+  image: {<<: *builder-image, target: flex}
 
 x-tester: &tester
   image: &test-image
@@ -50,16 +75,37 @@ x-tester: &tester
     qemu: test ${{ arch }} = x86_64 || qemu-${{ arch }} --version
 
 x-models: &models {from: "${{ models }}", to: models}
+x-samples: &samples {from: "${{ samples }}", to: samples}
+x-package: &package {from: "${{ package }}", to: package}
 
 # The quick steps come first, so that a bad model or a library that can't load shows within a minute.
 steps:
   - name: reference
     <<: *tester
-    inputs: [*models, {from: "${{ samples }}", to: samples}]
+    inputs: [*models, *samples]
+    run: |
+      readarray -d '' models < <(find models -type f -print0 | sort -z)
+      tflite-reference "${models[@]}" --flex-ops flex-ops.txt
+    outputs: [{path: reference.npz, optional: true}, {path: flex-ops.txt, optional: true}] # one of the two
+
+  - name: check-flex
+    <<: *flex-builder
+    inputs: [*models]
+    run: build-flex check models --additional-deps=${{ additional_deps }}
+    timeout: 10m
+
+  - name: reference-flex
+    given: flex-ops.txt
+    image: {build: ../containers/tflite-smoke, file: flex.Dockerfile}
+    requires: [x86_64]
+    needs: []
+    network: false
+    inputs: [*models, *samples]
     run: |
       readarray -d '' models < <(find models -type f -print0 | sort -z)
       tflite-reference "${models[@]}"
     outputs: [reference.npz]
+    timeout: 10m
 
   - name: build-jni
     if: library == jni
@@ -87,35 +133,57 @@ steps:
   - name: build
     <<: *builder
     inputs: [*models]
-    run: |
-      readarray -d '' models < <(find models -type f -print0 | sort -z)
-      build-tflite builtin ${{ config }} "${models[@]}"
+    run: build-tflite builtin ${{ config.base }} models
     outputs: [libtensorflowlite_c.so]
     timeout: 2h
     resources: {cpus: 8}
 
+  - name: build-flex-runtime # no model is part of it, so it is built once for a toolchain
+    <<: *flex-builder
+    run: build-flex runtime
+    outputs: [flex-runtime.tar]
+    timeout: 2h
+    resources: {cpus: 8}
+
+  - name: build-flex
+    <<: *flex-builder
+    needs: [build-flex-runtime]
+    inputs: [*models, *package]
+    run: >-
+      build-flex library models --config=${{ config }} --config=${{ library.cure }}
+      --package package --additional-deps=${{ additional_deps }}
+    outputs: [libtensorflowlite_flex.so]
+    timeout: 8h
+    resources: {cpus: 8}
+
   - name: inspect
     uses: inspect
-    with: {artifact: libtensorflowlite_c.so, models: models}
+    with: {artifact: "*.so", models: models}
     image: *test-image
     requires: [x86_64]
-    needs: [build]
+    needs: [build, build-flex]
     inputs: [*models]
     continue: true
 
   - name: smoke
     <<: *tester
+    needs: [reference, reference-flex, build-jni, build, build-flex]
     inputs: [*models]
     run: |
       shopt -s nullglob
-      jni=(*_jni.so)
-      tflite-smoke libtensorflowlite_c.so "${jni[@]/#/--jni=}"
+      jni=(*_jni.so) flex=(*_flex.so)
+      tflite-smoke libtensorflowlite_c.so "${jni[@]/#/--jni=}" "${flex[@]/#/--flex=}"
 
 expect:
   - when: {library: jni, config: default}
     signature: load.missing-symbol
     symbol: "*protobuf*"
     reason: the default config compiles against protobuf's headers and links none of its code
+  - when: {library: flex, config: default}
+    given: flex-ops.txt
+    signature: load.missing-symbol
+    symbol: "*protobuf*"
+    reason: upstream's Flex library is compiled against protobuf's headers and links none of its code
 
 ---
 # Selective AARs for Android, by upstream's build_aar.sh, smoke-tested on a device. See docs/android.md.
@@ -191,7 +259,7 @@ steps:
     timeout: 30m
 
   - name: build
-    image: {build: ../containers/tflite, file: android/Dockerfile, args: {GCC: "${{ gcc }}"}}
+    image: {build: ../containers/tflite, file: android/Dockerfile, args: {TF: "${{ tf }}", GCC: "${{ gcc }}"}}
     requires: *needed
     needs: []
     inputs:

@@ -21,6 +21,7 @@ settings.load_profile("seeded")
 CALLERS_SETTINGS = {name: os.environ.get(name, "") for name in ("DOCKER_HOST", "MATRIX_SETUP")}
 OPT_IN = {
     "tflite": "builds real TensorFlow Lite",
+    "flex": "builds real Flex libraries",
     "migraphx": "runs real MIGraphX",
     "soak": "kills a cluster's members for a long time, or moves gigabytes",
     "examples": "runs the README's own matrix, with real compilers",
@@ -109,3 +110,16 @@ def builder(engine, project, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", engine.address)
     yield project
     project.cli("clean", "--caches")
+
+
+@pytest.fixture(scope="session")
+def flex_store(request):
+    """It stays in pytest's cache, since the Flex runtime takes ten minutes to compile."""
+    return request.config.cache.mkdir("flex-store")
+
+
+@pytest.fixture
+def flex(engine, project, flex_store, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", engine.address)
+    monkeypatch.setenv("MATRIX_HOME", str(flex_store))
+    return project

@@ -1,9 +1,14 @@
-# Records what full TensorFlow computes, for models that may have Flex ops. See docs/android.md.
-# The wheels from 2.19 on lack the Flex delegate, and this one has none for Debian 13's Python.
-FROM debian:bookworm
+# Records what full TensorFlow computes, for models that may have Flex ops. See docs/tflite.md.
+# The wheels from 2.19 on lack the Flex delegate. This one has none for Debian 13's Python, so conda-forge gives one.
+FROM debian:trixie
 RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
     ca-certificates python3-venv && apt-get clean
-RUN python3 -m venv /opt/litert && /opt/litert/bin/pip install --no-cache-dir tensorflow-cpu==2.18.1
+RUN python3 -m venv /opt/rattler && /opt/rattler/bin/pip install --no-cache-dir 'py-rattler==0.30.*' \
+    && /opt/rattler/bin/python -c "import asyncio, rattler; \
+packages = asyncio.run(rattler.solve(['conda-forge'], ['python=3.11'], virtual_packages=rattler.VirtualPackage.detect())); \
+asyncio.run(rattler.install(packages, '/opt/litert', show_progress=False))" \
+    && /opt/rattler/bin/pip --python /opt/litert/bin/python install --no-cache-dir --no-compile tensorflow-cpu==2.18.1 \
+    && /opt/litert/bin/python -c 'import tensorflow' && rm -r /root/.cache
 ENV TF_CPP_MIN_LOG_LEVEL=2
 COPY bin/tflite-reference /usr/local/bin/
 WORKDIR /work

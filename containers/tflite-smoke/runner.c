@@ -3,6 +3,7 @@
 //
 // The arguments are commands, carried out in order:
 //   jni LIBRARY                 load the JNI library, and call it
+//   flex LIBRARY                load the Flex library, so that the C library finds it
 //   model LIBRARY FILE KEY      load the C library and a model; KEY is a signature, or empty for none
 //   resize NAME DIMS            DIMS as in 1,8,8; without a signature, NAME is the tensor's position
 //   allocate
@@ -26,8 +27,8 @@ static void require(int holds, const char* problem, const char* subject) {
 }
 
 // RTLD_NOW, because Android's linker has no lazy binding either.
-static void load(const char* path) {
-  library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+static void load(const char* path, int scope) {
+  library = dlopen(path, RTLD_NOW | scope);
   if (!library) require(0, "dlopen failed:", dlerror());
 }
 
@@ -40,14 +41,19 @@ static void* find(const char* name) {
 #define API(result, name, ...) ((result (*)(__VA_ARGS__))find(#name))
 
 static void call_jni(char** arguments) {
-  load(arguments[0]);
+  load(arguments[0], RTLD_LOCAL);
   int64_t bytes = API(int64_t, Java_matrix_Allocation_roundTrip, void*, void*, int64_t)(NULL, NULL, 4096);
   require(bytes == 4096, "wrong output from", arguments[0]);
   fprintf(stderr, "%s loads, and its protobuf code works\n", arguments[0]);
 }
 
+static void load_flex(char** arguments) {
+  load(arguments[0], RTLD_GLOBAL);
+  find("TF_AcquireFlexDelegate");
+}
+
 static void open_model(char** arguments) {
-  load(arguments[0]);
+  load(arguments[0], RTLD_LOCAL);
   void* model = API(void*, TfLiteModelCreateFromFile, char*)(arguments[1]);
   require(model != NULL, "cannot read the model", arguments[1]);
   interpreter = API(void*, TfLiteInterpreterCreate, void*, void*)(model, NULL);
@@ -118,8 +124,9 @@ static const struct {
   int arguments;
   void (*run)(char**);
 } kCommands[] = {
-    {"jni", 1, call_jni}, {"model", 3, open_model}, {"resize", 2, resize}, {"allocate", 0, allocate},
-    {"set", 2, set},      {"invoke", 0, invoke},    {"get", 2, get},       {NULL},
+    {"jni", 1, call_jni},      {"flex", 1, load_flex}, {"model", 3, open_model}, {"resize", 2, resize},
+    {"allocate", 0, allocate}, {"set", 2, set},        {"invoke", 0, invoke},    {"get", 2, get},
+    {NULL},
 };
 
 int main(int argc, char** argv) {

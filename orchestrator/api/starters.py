@@ -24,8 +24,10 @@ DEFAULT_ABIS = ("arm64-v8a", "x86_64")
 _SHIPPED = "matrices/tflite.yaml"
 _BUILDER_FILES = (
     "containers/tflite/android/*",
+    "containers/tflite/recipe/*",
     "containers/tflite/setup/conda_install.py",
     "containers/tflite/setup/gcc.sh",
+    "containers/tflite/setup/wheel.sh",
     "containers/tflite-smoke/flex.Dockerfile",
     "containers/tflite-smoke/bin/tflite-reference",
 )

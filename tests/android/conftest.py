@@ -18,6 +18,7 @@ from tests.helpers import ROOT, script
 HERE = Path(__file__).parent
 PARTS = ".bazelrc .bazelversion configure configure.py tools tensorflow/tools/pip_package/setup.py"
 PARTS += " tensorflow/lite/tools tensorflow/lite/java tensorflow/lite/delegates/flex tensorflow/lite/delegates/nnapi"
+PARTS += " tensorflow/c/kernels tensorflow/core/framework tensorflow/core/kernels tensorflow/core/ops"
 PUBLISHED = "react-native-fast-tflite@1.0.0"
 # No archive here has Android's d8, and the far side runs a JVM: so this only gathers the classes.
 D8 = """
@@ -32,16 +33,16 @@ with zipfile.ZipFile(sys.argv[sys.argv.index("--output") + 1], "w") as gathered:
 """
 
 
-def made_by(engine, folder, step):
+def made_by(engine, folder, step, store=None):
     """The result of a step in a container, with its outputs copied into the folder."""
     (folder / "m.yaml").write_text(f"steps: [{{name: s, {step}}}]")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DOCKER_HOST", engine.address)
-        [cell] = run(folder / "m.yaml", home=folder / "store").cells
+        [cell] = run(folder / "m.yaml", home=(store := store or folder / "store")).cells
     result = cell.steps[0].result
     assert cell.status == "passed", result
     for file in result.outputs:
-        shutil.copy(next(folder.glob(f"store/blobs/**/*{file.sha256[-20:]}")), folder / file.path)
+        shutil.copy(next(store.glob(f"blobs/**/*{file.sha256[-20:]}")), folder / file.path)
     return result
 
 
@@ -94,12 +95,28 @@ def published_library(folder):
     return library
 
 
+def builder_image(target):
+    arguments = "{TF: 2.14.1, BAZEL: 6.5.0, GCC: 12, ARCH: x86_64}"
+    return f"{{build: {ROOT}/containers/tflite, target: {target}, args: {arguments}}}"
+
+
 def built_library(engine, folder):
-    image = f"{{build: {ROOT}/containers/tflite, args: {{TF: 2.14.1, BAZEL: 6.5.0, GCC: 12, ARCH: x86_64}}}}"
+    image = builder_image("builtin")
     script = "bash build-jni.sh *.tflite; build-tflite jni default"
     inputs = f"[{HERE}/build-jni.sh, '{ROOT}/matrices/models/*.tflite']"
     made_by(engine, folder, f"image: {image}, inputs: {inputs}, run: {script}, outputs: '*.so'")
     return folder / "libtensorflowlite_jni.so"
+
+
+@pytest.fixture(scope="session")
+def flex_libraries(engine, flex_store, tmp_path_factory):
+    """The runtime's and Flex's JNI libraries for the shipped Flex model."""
+    folder = tmp_path_factory.mktemp("flex")
+    inputs = f"[{HERE}/build-jni.sh, {ROOT}/matrices/models/flex/mixer.tflite]"
+    for target, command in (("builtin", "bash build-jni.sh"), ("flex", "build-flex library --api jni")):
+        step = f"image: {builder_image(target)}, inputs: {inputs}, caches: [ccache], network: false"
+        made_by(engine, folder, f"{step}, run: {command} mixer.tflite, outputs: '*.so'", flex_store)
+    return folder / "libtensorflowlite_jni.so", folder / "libtensorflowlite_flex_jni.so"
 
 
 BUILT = pytest.param("built", marks=[pytest.mark.tflite, pytest.mark.timeout(3600)])

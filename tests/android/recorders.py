@@ -1,18 +1,23 @@
 """Stand-ins for Bazel and for Google's folders. They note how they are called, and leave what the real ones would."""
 
-import shutil
+import json
 import sys
 
 from tests.helpers import script
 
 BAZEL = r"""
 import json, os, pathlib, re, sys, zipfile
+PORTABLE = "kernels:cwise_op_erf.cc kernels:cwise_ops_common.cc kernels:cwise_ops_common.h kernels:cwise_op_tan.cc"
+PORTABLE += " kernels:function_ops.cc ops:function_ops.cc ops:math_ops.cc ops:io_ops.cc"
 if sys.argv[1] == "--version":
     sys.exit(print("bazel 6.1.0"))
+if sys.argv[1] == "query":
+    sys.exit(print(*(f"//tensorflow/core/{file}" for file in PORTABLE.split())))
 target, package = sys.argv[-1].rpartition(":")[2], pathlib.Path("tmp")
 print("recorded", json.dumps({
     "arguments": sys.argv[1:],
     "BUILD": (package / "BUILD").read_text(),
+    "selection": selection.read_text() if (selection := pathlib.Path("flex_selection/BUILD")).exists() else "",
     "files": sorted(os.listdir(package)),
     "bazelrc": [line for name in (".tf_configure.bazelrc", ".bazelrc.user") for line in open(name).read().splitlines()],
 }))
@@ -27,8 +32,18 @@ name = "libtensorflowlite_flex_jni.so" if "select" in target else "libtensorflow
 with zipfile.ZipFile(out / f"{target}.aar", "w") as aar:
     aar.write("tensorflow/lite/java/AndroidManifest.xml", "AndroidManifest.xml")
     for abi in re.search(r"--fat_apk_cpu=(\S+)", " ".join(sys.argv))[1].split(","):
-        aar.write(f"{os.environ['ANDROID_NDK_HOME']}/made/{abi}/{name}", f"jni/{abi}/{name}")
+        made = f"{os.environ['ANDROID_NDK_HOME']}/made/{abi}/{name}"
+        is_short = "flex" in name and selection.exists() and "cwise_ops_common.cc" not in selection.read_text()
+        aar.write(made + ".short" * is_short, f"jni/{abi}/{name}")
 """
+ERF = "UnaryOp<CPUDevice, functor::erf<float>>"
+ERF_HELPER = "_ZN10tensorflow14BinaryOpShared21SetUnimplementedErrorEPNS_15OpKernelContextE"
+WHEEL_SAYS = {
+    "kernels": [{"op": "Erf", "kernel": ERF, "use": "FlexErf with T=float32 of mixer.tflite"}],
+    "custom_ops": {},
+    "header": "// from the wheel",
+    "version": "2.14.1",
+}
 SDKMANAGER = """#!/bin/sh
 echo "sdkmanager $*" >&2
 for package; do case $package in *\\;*) mkdir -p "${1#*=}/$(echo "$package" | tr ';' /)" ;; esac; done
@@ -43,6 +58,10 @@ def bazel(path, python=sys.executable):
     return script(path, f"#!{python}{BAZEL}")
 
 
+def wheel(path, **changes):
+    return script(path, f"#!/bin/sh\necho '{json.dumps(WHEEL_SAYS | changes)}'")
+
+
 def ndk(folder, android, flex_calls=()):
     """With real Android libraries for the recorder to pack."""
     for level in (21, 26):
@@ -51,11 +70,14 @@ def ndk(folder, android, flex_calls=()):
     tools = folder / "toolchains/llvm/prebuilt/linux-x86_64/bin"
     script(tools / "clang", "#!/bin/sh\necho recorded clang version 9")
     script(tools / "llvm-objcopy", '#!/bin/sh\nexec "$(command -v llvm-objcopy || echo objcopy)" "$@"')
+    script(tools / "llvm-nm", '#!/bin/sh\nexec "$(command -v llvm-nm || echo nm)" "$@"')
     for abi in ("arm64-v8a", "x86_64"):
         (folder / "made" / abi).mkdir(parents=True)
         for name, export in EXPORTS.items():
             calls = flex_calls if "flex" in name else ()
-            shutil.copy(android.library(name, defines=[export], calls=calls, abi=abi), folder / "made" / abi)
+            for ending, lacking in (("", ()), (".short", [ERF_HELPER])):
+                made = android.library(name, defines=[export], calls=[*calls, *lacking], abi=abi)
+                (folder / "made" / abi / f"{name}{ending}").write_bytes(made.read_bytes() + f"{ERF}\0".encode())
     return folder
 
 

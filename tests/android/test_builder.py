@@ -1,4 +1,4 @@
-"""Our builder drives upstream's real configure and build_aar.sh. Only Bazel and Google's folders are recorders."""
+"""Our builder drives upstream's real configure and build_aar.sh. Bazel, the wheel and Google's tools are recorders."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from tests.artifacts import needs
 from tests.helpers import ROOT
 
 FLEX, BUILTIN = ROOT / "matrices/models/flex", ROOT / "matrices/models/classifier.tflite"
+MACROS = "tensorflow/lite/delegates/flex/build_def.bzl"
 PROTOBUF = "@com_google_protobuf//:protobuf"
 
 
@@ -26,11 +27,13 @@ class Build:
 
     @property
     def rules(self):
-        """The last BUILD file, as its macros would be called."""
+        """The last BUILD files, as their macros would be called."""
         rules = {}
         macros = ("tflite_custom_android_library", "tflite_flex_android_library", "aar_with_jni")
+        macros += ("chosen_sources", "cc_library")
         scope = {name: lambda name, **attributes: rules.update({name: attributes}) for name in macros}
-        exec(self.calls[-1]["BUILD"], scope | {"load": lambda *_: None})
+        ignored = dict.fromkeys(["load", "package", "exports_files"], lambda *_, **__: None)
+        exec(self.calls[-1]["BUILD"] + self.calls[-1]["selection"], scope | ignored)
         return rules
 
 
@@ -40,7 +43,7 @@ def build(upstream, android, tmp_path):
     recorders.ndk(tmp_path / "ndk", android)
     subprocess.run(["zip", "-qr", "sdk.zip", recorders.sdk_tools(tmp_path).name], cwd=tmp_path, check=True)
     given = ["--source", upstream[0], "--bazel", recorders.bazel(tmp_path / "bazel"), "--root", "root"]
-    given += ["--ndk", tmp_path / "ndk", "--sdk", tmp_path / "sdk.zip"]
+    given += ["--wheel", recorders.wheel(tmp_path / "wheel"), "--ndk", tmp_path / "ndk", "--sdk", tmp_path / "sdk.zip"]
 
     def run(*arguments, licence=("--accept-licence",), **env):
         command = [sys.executable, "-B", ROOT / "containers/tflite/android/build-aar", *given, *licence, *arguments]
@@ -88,23 +91,61 @@ def test_both_archives_are_configured_built_and_recorded(build, project, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("config", "lines", "additional", "in_flex"),
-    [
-        ("default", [], None, False),
-        ("monolithic", ["build --config=monolithic"], None, False),
-        ("protobuf-in-flex", [], None, True),
-        ("protobuf-in-deps", [], [PROTOBUF], False),
-        ("protobuf-everywhere", ["build --define=tsl_protobuf_header_only=false"], None, False),
-        ("dbg", ["build --config=dbg"], None, False),
-    ],
+    ("config", "lines"),
+    [("default", []), ("monolithic", ["build --config=monolithic"]), ("dbg", ["build --config=dbg"])],
 )
-def test_each_config_changes_what_it_says_and_no_more(build, config, lines, additional, in_flex):
+def test_upstreams_configs_leave_its_flex_build_as_it_is(build, upstream, config, lines):
     made = build(FLEX, f"--config={config}")
     assert [line for line in made.calls[-1]["bazelrc"] if "--config" in line or "protobuf" in line] == lines
-    assert made.rules["custom_tensorflowlite_flex"].get("additional_deps") == additional
-    macros = (made.source / "tensorflow/lite/delegates/flex/build_def.bzl").read_text()
-    compile(macros, "build_def.bzl", "exec")
-    assert (PROTOBUF in macros) == in_flex
+    assert made.rules["custom_tensorflowlite_flex"] == {"models": ["model0.tflite"]}
+    assert "//tensorflow/lite/tools:list_flex_ops_no_kernel_main" in made.targets
+    assert (made.source / MACROS).read_text() == (upstream[0] / MACROS).read_text()
+
+
+@pytest.mark.parametrize(
+    ("config", "lines", "additional", "in_flex"),
+    [
+        ("protobuf-in-flex", [], [], [PROTOBUF]),
+        ("protobuf-in-deps", [], [PROTOBUF], []),
+        ("protobuf-everywhere", ["build --define=tsl_protobuf_header_only=false"], [], []),
+    ],
+)
+def test_a_cure_builds_no_host_tool_and_only_the_files_that_link(build, config, lines, additional, in_flex):
+    made = build(FLEX, f"--config={config}", "--additional-deps=//custom:op")
+    assert made.code == 0, made.log
+    assert made.targets == ["//tmp:tensorflow-lite", "//tmp:tensorflow-lite-select-tf-ops"] * 2
+    assert [line for line in made.calls[-1]["bazelrc"] if "--config" in line or "protobuf" in line] == lines
+    assert made.rules["custom_tensorflowlite_flex"]["additional_deps"] == ["//flex_selection:additional_deps"]
+    assert (made.rules["deps"]["deps"], made.rules["additional_deps"]["deps"]) == (
+        in_flex,
+        ["//custom:op", *additional],
+    )
+    chosen = [file.removeprefix("tensorflow/core/") for file in made.rules["sources"]["chosen"]]
+    kernels = ["kernels/cwise_op_erf.cc", "kernels/cwise_ops_common.cc", "kernels/function_ops.cc"]
+    assert chosen == [*kernels, "ops/function_ops.cc", "ops/math_ops.cc"]
+    assert (made.source / "flex_selection/ops_to_register.h").read_text() == "// from the wheel"
+    compile((made.source / MACROS).read_text(), MACROS, "exec")
+    assert json.loads(Path("record.json").read_text())["kernels"] == [recorders.ERF]
+
+
+def test_a_cure_without_flex_ops_builds_one_archive(build):
+    made = build(BUILTIN, "--config=protobuf-in-flex")
+    assert (made.code, made.targets) == (0, ["//tmp:tensorflow-lite"])
+
+
+@pytest.mark.parametrize(
+    ("says", "message"),
+    [
+        ({"version": "2.19.0"}, "build the image with the argument TF=2.14.1"),
+        ({"custom_ops": {"Warp": "FlexWarp of a"}}, "no Flex kernel for FlexWarp of a: this TensorFlow has no such op"),
+        ({"kernels": [{"op": "Erf", "kernel": "", "use": "FlexErf of a"}]}, "FlexErf of a: TensorFlow has none for"),
+        ({"kernels": [{"op": "Svd", "kernel": "SvdOp<float>", "use": "FlexSvd of a"}]}, "FlexSvd of a: TensorFlow's p"),
+    ],
+)
+def test_what_cannot_be_built_is_refused_before_any_build(build, tmp_path, says, message):
+    recorders.wheel(tmp_path / "wheel", **says)
+    made = build(FLEX, "--config=protobuf-in-flex")
+    assert (made.code, made.calls, message in made.log) == (1, [], True)
 
 
 def test_builtin_ops_give_one_archive(build):

@@ -103,6 +103,18 @@ def test_a_flex_model_fails_without_the_flex_archive(phone, runtime):
     assert verdict(phone.smoke("models: 'mixer.*'")) == ("failed", "tflite.missing-flex-op")
 
 
+@pytest.mark.flex
+@pytest.mark.timeout(3600)
+def test_a_flex_model_passes_with_a_real_flex_library(phone, flex_libraries):
+    phone.aar("lite.aar", flex_libraries[0])
+    phone.aar("flex.aar", flex_libraries[1], classes="flex")
+    phone.model("flex/mixer")
+    shutil.copy(ROOT / "matrices/models/flex/mixer.npz", ".")
+    result = phone.smoke("models: 'mixer.*'")
+    assert verdict(result) == ("passed", None)
+    assert "Created TensorFlow Lite delegate for select TF ops" in log_of(result.step)
+
+
 def test_the_missing_protobuf_symbol_is_named(phone, runtime):
     phone.aar("lite.aar", runtime)
     phone.model("classifier")

@@ -15,7 +15,7 @@ def test_the_default_profile_pairs_every_bazel_gcc_and_config(project):
     for first, second in [("bazel", "gcc"), ("bazel", "config"), ("gcc", "config"), ("config", "library")]:
         assert len({(cell["axes"][first], cell["axes"][second]) for cell in result.cells}) == 4
     assert sum(job["step"] == "build" for job in result.json["jobs"]) == 4
-    assert len(project.cli("plan", MATRIX, "--json", "--profile", "full", *LINUX).cells) == 24
+    assert len(project.cli("plan", MATRIX, "--json", "--profile", "full", *LINUX).cells) == 54
 
 
 def test_the_reported_android_cells_are_skipped_until_the_licence_is_accepted(project):

@@ -1,37 +1,24 @@
 """All that is changed in TensorFlow's tree before it is configured."""
 
 import argparse
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
-PROTOBUF = "@com_google_protobuf//:protobuf"
-_SCRIPT = "tensorflow/lite/tools/build_aar.sh"
+import flex_tree
+from edits import edit
+from flex_tree import Config
+
+CONFIGS = flex_tree.UPSTREAM | flex_tree.CURES
+SCRIPT = "tensorflow/lite/tools/build_aar.sh"
 
 
-@dataclass(frozen=True)
-class Config:
-    bazelrc: tuple[str, ...] = ()
-    additional_deps: tuple[str, ...] = ()
-    flex_deps: tuple[str, ...] = ()
-    """For the selective TensorFlow library alone. Unlike additional_deps, they don't reach a host tool too."""
-
-
-# The last three are candidate cures for the Flex library's missing protobuf symbols.
-CONFIGS = {
-    "default": Config(),
-    "monolithic": Config(bazelrc=("build --config=monolithic",)),
-    "protobuf-in-flex": Config(flex_deps=(PROTOBUF,)),
-    "protobuf-in-deps": Config(additional_deps=(PROTOBUF,)),
-    "protobuf-everywhere": Config(bazelrc=("build --define=tsl_protobuf_header_only=false",)),
-}
-
-
-def prepare(source: Path, options: argparse.Namespace, patches: list[Path], bazel_version: str) -> None:
+def prepare(source: Path, options: argparse.Namespace, patches: list[Path], bazel_version: str) -> Config:
     for patch in patches:
         print(f"applying {patch}")
         if subprocess.run(["patch", "-p1", "--batch", "--forward", "-i", patch.absolute()], cwd=source).returncode:
@@ -44,16 +31,27 @@ def prepare(source: Path, options: argparse.Namespace, patches: list[Path], baze
 
     # Upstream's manifest names a level of its own, whatever the libraries are compiled for.
     manifest = source / "tensorflow/lite/java/AndroidManifest.xml"
-    _edit(manifest, r'(minSdkVersion=")\d+', rf"\g<1>{options.ndk_api}")
+    edit(manifest, r'(minSdkVersion=")\d+', rf"\g<1>{options.ndk_api}")
     # build_aar.sh has no options for these, so they go into the BUILD file that it writes.
     if options.api == "full":
-        _edit(source / _SCRIPT, r"""' *name = "custom_tensorflowlite",'""", r"\g<0> '    experimental = True,'")
-    if deps := [*config.additional_deps, *options.additional_deps]:
-        line = f"'    additional_deps = [{_quoted(deps)}],'"
-        _edit(source / _SCRIPT, r"""' *name = "custom_tensorflowlite_flex",'""", rf"\g<0> {line}")
-    if config.flex_deps:
-        macros = source / "tensorflow/lite/delegates/flex/build_def.bzl"
-        _edit(macros, r'clean_dep\("[^"]*flex:portable_images_lib"\),', rf"\g<0> {_quoted(config.flex_deps)},")
+        edit(source / SCRIPT, r"""' *name = "custom_tensorflowlite",'""", r"\g<0> '    experimental = True,'")
+    config += Config(additional_deps=tuple(options.additional_deps))
+    if options.config in flex_tree.CURES:
+        _add_deps(source, [flex_tree.ADDITIONAL_DEPS])
+    elif config.additional_deps:
+        _add_deps(source, config.additional_deps)
+    return config
+
+
+def _add_deps(source: Path, labels: Sequence[str]) -> None:
+    line = f"'    additional_deps = {json.dumps(labels)},'"
+    edit(source / SCRIPT, r"""' *name = "custom_tensorflowlite_flex",'""", rf"\g<0> {line}")
+
+
+def skip_op_lister(source: Path, *, has_flex_ops: bool) -> None:
+    """build_aar.sh builds a host tool only to learn whether the models have Flex ops."""
+    lister = r"(?s)\nbazel [^\n]*\s*//tensorflow/lite/tools:list_flex_ops_no_kernel_main\n.*?\nif [^\n]*; then\n"
+    edit(source / SCRIPT, lister, f"\nif {str(has_flex_ops).lower()}; then\n")
 
 
 def _of_upstream(source: Path, name: str) -> Config:
@@ -78,15 +76,3 @@ def _bazelrc(config: Config, options: argparse.Namespace) -> list[str]:
         lines += [f"build '--disk_cache={cache}/disk'", f"build '--repository_cache={cache}/repositories'"]
     # A matrix joins a list with commas.
     return [*lines, *config.bazelrc, *re.split(r"\n|,(?=(?:build|common|startup)[ :])", options.bazelrc.strip())]
-
-
-def _quoted(labels: list[str] | tuple[str, ...]) -> str:
-    return ", ".join(f'"{label}"' for label in labels)
-
-
-def _edit(file: Path, pattern: str, replacement: str) -> None:
-    """A change that finds no place would give another build than was asked for, in silence."""
-    text, places = re.subn(pattern, replacement, file.read_text())
-    if places != 1:
-        sys.exit(f"error: {file} of this TensorFlow has {places} places like {pattern}; adapt source_tree.py")
-    file.write_text(text)

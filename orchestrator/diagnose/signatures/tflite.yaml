@@ -30,6 +30,18 @@ tflite.missing-flex-op:
     - "ERROR: No registered 'Roll' OpKernel for 'CPU' devices compatible with node {{node Roll}}"
   misses: ['INFO: Created TensorFlow Lite delegate for select TF ops.']
 
+tflite.unsupported-flex-op:
+  title: The model uses a TensorFlow op that no selective Flex library can have
+  advice: The line says why. Change the model so that it needs another op or other types, or build the op in as a custom one.
+  rank: 82
+  patterns:
+    - 'error: no Flex kernel for (?P<op>Flex\w+)'
+    - 'list_flex_ops\.cc:\d+\] (?:Failed to find kernel class for op: |Op )(?P<op>\w+)'
+  matches:
+    - 'error: no Flex kernel for FlexErf with T=int8 of a.tflite: TensorFlow has none for the CPU and these types'
+    - 'F tensorflow/lite/tools/list_flex_ops.cc:74] Failed to find kernel class for op: Roll'
+  misses: ['FlexErf with T=float32 of a.tflite: UnaryOp<CPUDevice, functor::erf<float>>']
+
 tflite.missing-custom-op:
   title: The model uses a custom op that is not registered
   advice: Build the op's kernel into the library, and register it under this name.
