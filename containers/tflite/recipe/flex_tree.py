@@ -13,6 +13,8 @@ PROTOBUF = "@com_google_protobuf//:protobuf"
 PACKAGE = "flex_selection"
 ADDITIONAL_DEPS = f"//{PACKAGE}:additional_deps"
 MACROS = "tensorflow/lite/delegates/flex/build_def.bzl"
+# Missing files are found from the symbols that the library lacks, and TensorFlow refuses to link it so from 2.16 on.
+_LET_THROUGH = "-Wl,--unresolved-symbols=ignore-all"
 PORTABLE = (
     "//tensorflow/core:portable_op_registrations_and_gradients",
     "//tensorflow/core/kernels:portable_core_ops",
@@ -81,6 +83,6 @@ def select(source: Path, files: Collection[str], deps: Collection[str], config: 
         'package(default_visibility = ["//visibility:public"])\n'
         'exports_files(["ops_to_register.h"])\n'
         f'chosen_sources(name = "sources", srcs = {list(PORTABLE)}, chosen = {sorted(files)})\n'
-        f'cc_library(name = "deps", deps = {sorted({*deps, *config.flex_deps})})\n'
+        f'cc_library(name = "deps", deps = {sorted({*deps, *config.flex_deps})}, linkopts = ["{_LET_THROUGH}"])\n'
         f'cc_library(name = "additional_deps", deps = {sorted(set(config.additional_deps))})\n'
     )
