@@ -42,6 +42,21 @@ _ABSL_PACKAGES = [
     "utility",
 ]
 
+_ONLY_FOR_FLEX = [
+    "double_conversion",
+    "gif",
+    "highwayhash",
+    "icu",
+    "io_bazel_rules_closure",
+    "libjpeg_turbo",
+    "ml_dtypes",
+    "nasm",
+    "nsync",
+    "png",
+    "snappy",
+    "zlib",
+]
+
 def system_repositories():
     """Declares every repository that the selective build loads or links."""
     native.local_repository(name = "bazel_skylib", path = "/usr/share/bazel/tools/skylib")
@@ -79,6 +94,10 @@ def system_repositories():
         "bazel/generate_cc.bzl": "@//third_party/systemlibs:grpc.bazel.generate_cc.bzl",
         "bazel/protobuf.bzl": "@//third_party/systemlibs:grpc.bazel.protobuf.bzl",
     })
+
+    # The Flex build overrides these with what setup/flex.sh lays out. Bazel 7 wants them declared.
+    for name in _ONLY_FOR_FLEX:
+        _assembled(name = name)
 
     for name, path in {
         "build_bazel_rules_android": "android/rules.bzl",
