@@ -52,7 +52,7 @@ def test_the_profile_shows_the_failure_and_its_cures(flex):
 
 def test_the_cured_library_can_ship(flex):
     [cell] = flex.cli("run", MATRIX, "--json", *CURED).cells
-    assert [line for line in log_of(step_of(cell, "smoke")).splitlines() if not line.startswith(("ok ", "INFO"))] == []
+    assert re.findall(r"^(?!ok |INFO).+", log_of(step_of(cell, "smoke")), re.MULTILINE) == []
     assert flex.cli("export", "dist").code == 0
     library = Path("dist/libtensorflowlite_flex.so")
     tables = subprocess.check_output(["readelf", "-dW", "--dyn-syms", library], text=True)
