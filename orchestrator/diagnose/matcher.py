@@ -73,9 +73,10 @@ class Matcher:
         for pattern in patterns:
             by_regex.setdefault(pattern.regex, []).append(pattern)
         self._patterns = list(by_regex.values())
-        self._together = re2.Set.SearchSet(options())
+        # An RE2 set would build new states for nearly every line that it has not seen, which takes fifty times as long.
+        self._together = re2.Filter()
         for regex in by_regex:
-            self._together.Add(regex)
+            self._together.Add(regex, options())
         self._together.Compile()
         self.words = _words(pattern for pattern in patterns if pattern.role not in _QUALIFIERS)
         # A line that was wrapped in the middle of a word still has one of its halves.
