@@ -1,10 +1,8 @@
 """Finds the cause in a log, in linear time and constant memory. Facts about the command come before its words."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from operator import attrgetter
 from pathlib import Path
 
 from orchestrator.core.cancellation import Cancellation
@@ -12,14 +10,12 @@ from orchestrator.core.hashing import read_chunks
 from orchestrator.core.results import Excerpt, Finding
 from orchestrator.diagnose import failed_tests
 from orchestrator.diagnose.blocks import blocks
-from orchestrator.diagnose.clues import best_guess
+from orchestrator.diagnose.clues import Clues
 from orchestrator.diagnose.fingerprint import fingerprint
-from orchestrator.diagnose.matcher import Matcher, Role, causes_among
+from orchestrator.diagnose.matcher import Matcher
 from orchestrator.diagnose.prefixes import own_words
 from orchestrator.diagnose.reader import LogReader
 from orchestrator.diagnose.rules import Rule, rules, rules_version
-from orchestrator.diagnose.structure import ALARMING
-from orchestrator.diagnose.suspects import Suspect
 from orchestrator.diagnose.timeline import Occurrence, Weight
 
 _SIGNALLED = 128  # A shell's exit code for a signal is this plus its number.
@@ -29,9 +25,6 @@ _FAULTS = {4, 7, 8, 11}
 _KILLS = {9: "SIGKILL", 15: "SIGTERM"}
 # Runtimes only warn when they go on with the CPU. If nothing else is wrong, that is what the user is looking for.
 _ACCELERATORS = {"tflite.delegate-failed", "onnx.provider-failed", "gpu.unavailable", "gpu.arch-mismatch"}
-_ABORTED = re.compile(r"\b(?:Aborted|Abort trap)\b")
-_GRADLE_TASK = "Execution failed for task"
-_UNCAUGHT = "what():"  # A C++ exception's message follows, which may say more than that the program crashed.
 
 
 @dataclass(frozen=True)
@@ -60,6 +53,10 @@ class Rulebook:
     def matcher(self) -> Matcher:
         return Matcher(self.rules)
 
+    @cached_property
+    def _clues(self) -> Clues:
+        return Clues(self.rules, self.matcher)
+
     def examine(self, chunks: Iterable[bytes], exit_code: int | None = None, package: str | None = None) -> Diagnosis:
         """Without an exit code, the log also has to show whether anything failed. `package` names a logcat's app."""
         reader = LogReader(self.matcher, package)
@@ -84,20 +81,16 @@ class Rulebook:
         elif standing:
             cause = standing[0].settle()
             if standing[0].rule.is_fallback or standing[0].weight is not Weight.FIRM:
-                cause = self._with_errors(cause, reader.suspects().errors)
+                # A tool's summary often only points to what another has printed.
+                errors = (error.excerpt for error in reader.suspects().errors)
+                cause = replace(cause, context=_in_order((*errors, *cause.context)))
         elif exit_code or (exit_code is None and reader.suspects()):
             cause = self._unknown(reader)
         elif exit_code is None and (lost := [seen for seen in reader.warnings() if seen.rule.id in _ACCELERATORS]):
             cause = lost[0].settle()
         else:
             return None
-        if cause.signature == "crash.signal" and _UNCAUGHT in cause.evidence:
-            cause = self._by_clues(cause)
-        elif cause.signature == "crash.signal" and _ABORTED.search(cause.evidence):
-            cause = self._by_last_words(cause)
-        elif cause.signature == "configure.cmake":
-            cause = self._by_paragraph(cause)
-        return self._with_tests(cause, reader)
+        return self._with_tests(self._clues.refined(cause, reader.suspects().errors), reader)
 
     def _with_tests(self, cause: Finding, reader: LogReader) -> Finding:
         """All the failed tests go into the fingerprint, so that a known one can't stand for a new one."""
@@ -119,40 +112,10 @@ class Rulebook:
         likeliest = reader.suspects().likeliest(reader.tail())
         if not likeliest:
             return self.rules["unknown"].finding("no line tells why" if reader.lines else "there is no output")
-        guess = best_guess(self.rules, self.matcher, reader.suspects().errors or likeliest)
+        guess = self._clues.best_guess(reader.suspects().errors or likeliest)
         rule, suspect = guess or (self.rules["unknown"], likeliest[0])
         context = _in_order(other.excerpt for other in likeliest)
         return rule.finding(suspect.excerpt.text, suspect.excerpt.line, None, context)
-
-    def _with_errors(self, cause: Finding, errors: list[Suspect]) -> Finding:
-        """A tool's summary often only points to what another has printed. Its own reason may hold a clue."""
-        cause = replace(cause, context=_in_order((*(error.excerpt for error in errors), *cause.context)))
-        if cause.line and self.rules[cause.signature].is_fallback and cause.signature != failed_tests.SIGNATURE:
-            frames = next((error.frames for error in errors if error.excerpt.line == cause.line), ())
-            tasks = tuple(line.text for line in cause.context if _GRADLE_TASK in line.text)
-            return self._by_clues(cause, frames + tasks)
-        return cause
-
-    def _by_paragraph(self, cause: Finding) -> Finding:
-        """CMake wraps its messages, so another signature may know only the whole of one."""
-        shown = causes_among(self.matcher.match(own_words(cause.evidence)))
-        own = self.rules[cause.signature]
-        best = max([own, *(rule for rule, pattern in shown if pattern.role is Role.PATTERN)], key=attrgetter("rank"))
-        return cause if best is own else best.finding(cause.evidence, cause.line, None, cause.context)
-
-    def _by_last_words(self, cause: Finding) -> Finding:
-        """A program that aborts often says why first."""
-        above = [line for line in cause.context if line.line + 1 == cause.line and ALARMING.search(line.text)]
-        guess = best_guess(self.rules, self.matcher, map(Suspect, above))
-        if not guess or guess[0].is_fallback:
-            return cause
-        return guess[0].finding(above[0].text, above[0].line, None, cause.context)
-
-    def _by_clues(self, cause: Finding, frames: tuple[str, ...] = ()) -> Finding:
-        guess = best_guess(self.rules, self.matcher, [Suspect(Excerpt(cause.line or 0, cause.evidence), frames)])
-        if not guess or guess[0].is_fallback:
-            return cause
-        return guess[0].finding(cause.evidence, cause.line, cause.fields, cause.context)
 
 
 def _in_order(excerpts: Iterable[Excerpt]) -> tuple[Excerpt, ...]:
