@@ -16,7 +16,8 @@ from orchestrator.diagnose.suspects import Suspect
 
 _QUOTING = re.compile(r"""(?:[:|\]>)]| -) +|[:=(] ?["']|\\n""")
 _ABORTED = re.compile(r"\b(?:Aborted|Abort trap)\b")
-_GRADLE_TASK = "Execution failed for task"
+_GRADLE_STAGE = re.compile("Execution failed for task|A problem occurred configuring")
+_INNERMOST_FRAMES = 3
 _UNCAUGHT = "what():"  # A C++ exception's message follows, which may say more than that the program crashed.
 
 
@@ -32,7 +33,8 @@ class Clues:
             if quoted := self._of_a_quoted_message(own_words(line)):
                 return quoted, suspect
             words = (own_words(line),)
-            texts = {"about": (with_plain_quotes(line),), "says": words, "unless": words, "in": suspect.frames}
+            texts: dict[str, Iterable[str]] = {"about": (with_plain_quotes(line),), "says": words, "unless": words}
+            texts |= {"in": suspect.frames[:_INNERMOST_FRAMES], "under": suspect.frames}
             for name, entries in clues().items():
                 rule = self.rules[name]
                 fits = rule.takes_clues and any(_fits(clue, texts) for clue in entries)
@@ -66,7 +68,7 @@ class Clues:
             return next(map(Suspect, above), None)
         if self.rules[cause.signature].is_fallback and cause.signature not in ("unknown", failed_tests.SIGNATURE):
             frames = next((error.frames for error in errors if error.excerpt.line == cause.line), ())
-            return Suspect(own, frames + tuple(line.text for line in cause.context if _GRADLE_TASK in line.text))
+            return Suspect(own, frames + tuple(line.text for line in cause.context if _GRADLE_STAGE.search(line.text)))
         return None
 
     def _by_paragraph(self, cause: Finding) -> Finding:

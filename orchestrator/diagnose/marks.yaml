@@ -35,15 +35,19 @@ harmless:
   # The GPU delegate leaves such ops to the CPU.
   - '^(?:ERROR: )?(?:Following|Next) operations are not supported by GPU delegate'
   - '^@pytest\.mark\.'
+  - 'avc: +denied .*permissive=|^Starting a Gradle Daemon|Local module descriptor class for \S+ not found|^ioctl c0044901 failed'
+  - 'pthread_setaffinity_np failed for thread|^Error in cpuinfo: |amdgpu\.ids: No such file|module verification failed: signature|Returned hipErrorNotReady'
+  - '^NCCL INFO |^\S+ \[\d+\] NCCL INFO |Failed to open /qemu\.conf|^Unable to (?:extract native debug metadata|strip (?:the following )?librar)'
 
 # A cause on such a line counts only if a failure follows soon, and no other cause is found.
 warning:
   - '^\W{0,4}warn(?:ing)?\b|^\S+:? (?-i:[wW]arning)[: ]|:function [^:]*: warning: |^(?:\S+ ){0,2}\S*\wWarning: |^(?-i:W\d{4} |W\d* \S+:\d+\]|W: |note: [^/]|DEBUG:|\[W:)|: note: '
-  - '^(?-i:\d{4}-\d\d-\d\d [\d:.,]+:? +(?:- )?\[?(?:W|WARN|WARNING|DEBUG)\b)'
+  - '^(?-i:\[?(?:W|DEBUG)\b[] ])|^\[\w+\] (?-i:\[W\]) '
   - '\(ignored\)|\bnon-?fatal\b|\(optional\)|, (?:ignoring|skipping|continuing)\b|\bcontinuing (?:without|anyway)'
   - '^MIOpen\S*: Warning|\[W:onnxruntime|^w: |^\[WARN(?:ING)?\]|^CMake (?:Deprecation )?Warning'
   - '^NDK is missing a "platforms"'
   - '\blevel=(?:warn(?:ing)?|debug)\b'
+  - 'Ignoring visible gpu device|\bcpuinfo?\w* warning: |^Tensile::WARNING|^\S+ : warning \w+: |\. Defaulting to |, trying \w+$'
 
 # What went wrong just before is being tried again, or done another way.
 retry:
@@ -90,7 +94,7 @@ error:
   - '^(?:\S+ ){0,4}(?:exited|failed) with (?:exit |error |return )?(?:code|status):? [1-9]\d*\.?$'
   - 'Traceback \(most recent call last\):$|^(?:\S+ ){0,3}Unhandled (?:\w+ )?exception|^Fatal Exception: |^Uncaught \w*(?:exception|error)'
   - '^(?:Caused by: )?java\.(?:lang|nio|io|util)\.[\w.]+(?-i:Exception|Error)$|^Error:\S'
-  - '^\S+(?: \S+)? ?: (?:fatal )?error (?-i:[A-Z]{1,6})\d+ ?: |^(?-i:\S+ \S+ (?:- )?(?:\[ERROR\]|\[FATAL\]|\[CRITICAL\]|CRITICAL -|FATAL -|CRITICAL:|FATAL:))'
+  - '^\S+(?: \S+)? ?: (?:fatal )?error (?-i:[A-Z]{1,6})\d+ ?: |^(?-i:(?:\S+ ){0,2}(?:- )?(?:\[ERROR\]|\[FATAL\]|\[CRITICAL\]|CRITICAL -|FATAL -|CRITICAL:|FATAL:))'
   - '\[E:onnxruntime|\[ERROR:flutter|^Error Domain='
   - '^(?-i:ERROR   *)\S|^(?-i:\[ERROR:)\d|^\w+(?-i:Error|Exception) \(\w|dlopen failed: |^(?-i:FAILURE|FATAL|CRITICAL): \S|^Error! '
   - '^ld: (?:targeted|file|unknown|could not|in section|invalid|unexpected) |^(?:\S+ )?\S*(?-i:ERROR):\S'
@@ -107,6 +111,9 @@ error:
   - '\[CXX1\d\d\d\] \S'
   - '"(?:kind|level|severity|levelname)": ?"(?:error|fatal|critical)"'
   - '\bcargo::error='
+  - '^(?:ptxas|nvlink|nvcc)(?: \S+, line \d+;)? (?:fatal|error) +: '
+  - '\] \*ERROR\* \w|\blevel=(?:error|fatal) |called .Result::unwrap\(\). on an .Err|: catastrophic error: '
+  - '^(?-i:Uncaught \(in promise\) |Invariant Violation: |CommandInvokationFailure: )|^==> Error: '
 
 # These words are too vague to tell of a failure, except in the last part of a log, with no success after them.
 complaint:
@@ -136,6 +143,9 @@ complaint:
   - '\bexpect\w* \d+ .*\b(?:given|got)\b|\bnot in (?:the )?range\b'
   - '^(?:INFO: \S+ \S+ )?Time-?out \w+ing\b|\bill-formed\b|\bmalformed\b'
   - '\bmissing \w+ \w+ for\b|\bno entry \S+ in archive'
+  - '^(?-i:\[!\]|e:|E:|Status Message:|Failure \[) ?\S|^Exception\(\d+\) tid|^<class ''[\w.]+Error''>|^(?:\w+\.){2,}[A-Z]\w+: \w'
+  - '\brequires\b.* (?:or (?:later|higher|newer|above)|to be)\b|\byou (?:must|need to)\b|\bplease (?:install|set|add|upgrade|update|specify|make sure)\b|\bis (?:too low|disabled|removed|unavailable)\b|\bnot (?:equal|large enough|accepted)\b|\bconflict(?:s|ing)\b|\bCircular dep'
+  - '\(\) failed\b|\bwas unexpected\b|\berror -\d|\boverflow\b|\bwrong \w|\bdo(?:es)? not (?:match|provide)\b|^There (?:is|are) no \w|^Did not find \w'
 
 # These count anywhere, unless a success follows or the log ends well.
 outright-complaint:
@@ -156,7 +166,7 @@ fault:
 
 # On these lines, such words are no complaint.
 remark:
-  - '^(?-i:I\d{4} [\d:.]+ +\d+ \S+:\d+\] |\d{4}-\d\d-\d\d [\d:.,]+:? +(?:- )?\[?(?:I|INFO)\b)'
+  - '^(?-i:I\d{4} [\d:.]+ +\d+ \S+:\d+\] |I \S+:\d+\] )'
   - '^\W?(?-i:INFO|NOTE|VERBOSE|DEBUG)\b|^-- '
   # What packages say as they are installed in a container.
   - '^(?:debconf|invoke-rc\.d|start-stop-daemon|update-alternatives|dpkg-preconfigure): |^Failed to (?:open connection to "system" message|connect to) bus|^Failed to (?:resolve (?:user|group)|preset unit)'

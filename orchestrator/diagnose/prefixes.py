@@ -15,20 +15,31 @@ _CARRIER = [
     r"#\d{1,4} (?:\d{1,6}\.\d{1,3}(?: |$)|(?=ERROR))",  # BuildKit
     r'Step #\d{1,3}(?: - "[^"]{1,100}")?: ',  # Cloud Build
 ]
+_TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d |\w{3} \w{3} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?: 20\d\d)?"
+_TELLING = r"err(?:or|no)|fatal|fail|critical|warn|note|info|debug|invalid|command|cxx\d|\.cc:"
+_OF_A_TRACEBACK = r"  |Traceback|[\w.]{0,80}(?:Error|Exception)\b"
 # These say who speaks, which is worth showing, but is in the way of a pattern that starts with ^.
 _SPEAKER = [
     ANY_HEADER,
     r"[VDIWEF] {1,2}[A-Za-z]\w{0,40}(?:\.err)? *: ",  # logcat, as people trim it
-    r"\(\d\d:\d\d:\d\d\) |\d\d:\d\d:\d\d ",  # Bazel's and Jenkins's times
     r"\w{3} [ \d]\d \d\d:\d\d:\d\d [\w.-]{1,64} [\w./-]{1,64}(?:\[\d{1,7}\])?: ",  # syslog
+    r"(?:[\d:.]{12} )?\[(?:ERROR|QUIET|LIFECYCLE)\] \[(?:org\.gradle\.[\w.]{1,100}|system\.(?:err|out))\] ",  # --debug
+    r"(?:[\d:.]{12} )?\[DEBUG\] \[TestEventLogger\] ",
+    rf"\(\d\d:\d\d:\d\d\) |{_TIME}(?:---| - |:? {{1,2}})|\[ *\d{{1,6}}s\] |\d{{1,6}}\.\ds\t\d{{1,6}}\t",
+    # The name of a job, a machine, a worker or a process, which says nothing of how things went.
+    rf"\[(?![^\]]{{0,80}}(?i:{_TELLING}))[A-Za-z][\w./:=, -]{{2,80}}\](?::? |:)",
+    r"\(\w{1,40} [\w= ]{0,40}pid=\d{1,7}[^)]{0,80}\) |\[\d{1,4},\d{1,4}\]<std(?:out|err)>:",  # Ray, vLLM, mpirun
+    r"[a-z][\w.+-]{1,60}> |\d{1,4}: |(?:remote|std(?:out|err)): |:info:\w{1,20} ",  # Nix, ctest, git, MacPorts
+    r"cargo:warning=|DEBUG util\.py:\d{1,5}:  |\u25b8 ",  # Cargo's C compiler, mock, fastlane
+    # Loggers repeat their header on each line of a traceback.
+    rf"ERROR(?: \d\d-\d\d [\d:]{{8}} \[?[\w./]{{1,80}}:\d{{1,5}}\]| - [\w.]{{1,80}} -) (?={_OF_A_TRACEBACK})",
     r"\[ *\d{1,7}\.\d{6}\] ",  # dmesg
     r"\d{1,6}\.\d{1,3} (?!\|)",  # BuildKit's summary
-    r"[a-z][\w.-]{0,60}[-_]\d{1,3} +\| |[|\u2502] ",  # Compose, act, frames
+    r"[a-z][\w.-]{1,60} {1,40}\| |[|\u2502] (?:[\w.-]{1,60} {1,40}\| ){0,3}",  # Compose, act, tables
     r"E (?:  |(?=Traceback|\w{1,40}Error: ))",  # pytest
-    r"\d{1,4}>|\[rank\d{1,4}\]: |\[ *(?:\+\d+ ms)?\] ",  # MSBuild, PyTorch, Flutter
+    r"\d{1,4}>|\[ *(?:\+\d+ ms)?\] ",  # MSBuild, Flutter
     r"C/C\+\+: (?:\w{1,40}\|[\w-]{1,20} :)?",  # Gradle's native builds
-    r"(?:[\d:.]{12} )?\[(?:ERROR|QUIET|LIFECYCLE)\] \[(?:org\.gradle\.[\w.]{1,100}|system\.(?:err|out))\] ",  # --debug
-    r"\[RUN_GRADLEW\] |\[stderr\] |>> \d{1,7} {2,}|= note: |`{1,3}(?=\w)",  # Expo, Spack, rustc, Markdown
+    r">> \d{1,7} {2,}|= note: |`{1,3}(?=\w)",  # Spack, rustc, Markdown
     r"MIOpen\(\w{1,10}\): Warning \[Build\w{1,10}\] ",  # the output of the compiler that MIOpen runs
     r"npm (?:ERR!|error) (?!code|404)|\(node:\d{1,7}\) UnhandledPromiseRejectionWarning: ",
 ]

@@ -11,7 +11,7 @@ from orchestrator.diagnose.lines import LineFinder, LogLine
 from orchestrator.diagnose.logcat import header_of
 from orchestrator.diagnose.matcher import CAUSES, Matcher, Role
 from orchestrator.diagnose.processes import Processes
-from orchestrator.diagnose.structure import innermost_frames
+from orchestrator.diagnose.structure import frames_around
 from orchestrator.diagnose.suspects import MAX_SUSPECTS, Suspect, Suspects
 from orchestrator.diagnose.timeline import Occurrence, likeliest_first
 from orchestrator.diagnose.tracker import AROUND_A_FAILURE, SUCCESSES, VERDICTS, Tracker
@@ -101,7 +101,7 @@ class LogReader:
                 return complaints or frames
             if (back < _NEAR or outlasts(patterns, header)) and complains(text, patterns, header, above):
                 below = texts[max(0, back - _NEAR) : back][::-1]
-                suspect = Suspect(Excerpt(self.lines - back, text.strip()), innermost_frames(above, below))
+                suspect = Suspect(Excerpt(self.lines - back, text.strip()), frames_around(above, below))
                 (frames if Role.FRAME in roles else complaints).insert(0, suspect)
                 reach = min(reach, _NEAR if back < _NEAR else back + _NEAR)
         return complaints or outright or frames

@@ -14,8 +14,10 @@ _MAX_WIDTH = 2000
 _MAX_MESSAGE_LINES = 6
 _MAX_LINES_BEFORE_FRAMES = 20
 _TOMBSTONE_HEAD = 30
-_INNERMOST_FRAMES = 3
-_LINES_OF_A_PYTHON_FRAME = 3
+_MAX_FRAMES = 60
+_LINES_BEFORE_A_FRAME = 3
+_LINES_OF_A_PYTHON_FRAME = 9
+_TRACEBACK = "Traceback (most recent call"
 _LINES_OF_A_DIAGNOSTIC = 40
 _LONGEST_TEST_OUTPUT = 8192
 
@@ -27,6 +29,7 @@ ALARMING = re.compile(
 _THROWABLE = re.compile(r"(?:[\w$]+\.)+[\w$]+(?::|$)|[\w$]*(?:Exception|Error)\b")
 _ANDROID_CRASH = re.compile(r"^FATAL EXCEPTION|^Process: \S+, PID: ")
 _JAVA_FRAME = re.compile(r"at \S|\.\.\. \d+ (?:more|common frames)")
+_PYTHON_FRAME = re.compile(r'File "|File \S+\.py:\d+, in |\S+\.pyc?(?::\d+:)? in ')  # The last two are IPython's, pytest's.
 _FRAME_BELOW = re.compile(r"at \S|#\d+ ")
 _PYTHON_EXCEPTION = re.compile(r"(?:[\w.<>]+\.)?_?[A-Z]\w*(?::(?: |$)|$)|[\w.]+\.\w*error: |Error in \w+: ")
 _END_OF_GRADLE_REPORT = re.compile(r"(?:\* )?(?:Try:|Exception is:|Get more help|Where:)|BUILD FAILED|> Task :|={10}")
@@ -72,13 +75,20 @@ def error_above(line: LogLine) -> ReportLine | None:
     return next((other for other in reversed(lines) if _DIAGNOSTIC.search(other.words)), None)
 
 
-def innermost_frames(above: Iterable[str], below: Iterable[str]) -> tuple[str, ...]:
-    """Where an exception was thrown. Python says so above it, and others below. Both start with the nearest line."""
-    written = filter(None, islice(above, _MAX_LINES))
-    python = (own_words(text[:_MAX_WIDTH]) for text in islice(written, _INNERMOST_FRAMES * _LINES_OF_A_PYTHON_FRAME))
-    others = (own_words(text[:_MAX_WIDTH]) for text in islice(below, _INNERMOST_FRAMES))
-    frames = [*(words for words in python if words.startswith('File "')), *filter(_FRAME_BELOW.match, others)]
-    return tuple(frames[:_INNERMOST_FRAMES])
+def frames_around(above: Iterable[str], below: Iterable[str]) -> tuple[str, ...]:
+    """An exception's stack, innermost first. Python has it above, and others below. Both start at the nearest line."""
+    frames: list[str] = []
+    since_frame = 0
+    for words in filter(None, (own_words(text[:_MAX_WIDTH]) for text in islice(above, _MAX_LINES))):
+        since_frame = 0 if _PYTHON_FRAME.match(words) else since_frame + 1
+        if since_frame >= _LINES_OF_A_PYTHON_FRAME or len(frames) >= _MAX_FRAMES or _TRACEBACK in words:
+            break
+        if not since_frame:
+            frames.append(words)
+    later = (own_words(text[:_MAX_WIDTH]) for text in islice(below, _MAX_FRAMES))
+    first = filter(_FRAME_BELOW.match, islice(later, _LINES_BEFORE_A_FRAME))
+    frames += [*first, *takewhile(_FRAME_BELOW.match, later)]
+    return tuple(frames)
 
 
 def continues_a_warning(text: str, above: Iterable[str]) -> bool:

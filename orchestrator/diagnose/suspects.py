@@ -14,7 +14,7 @@ _SAME_BURST = 100
 class Suspect:
     excerpt: Excerpt
     frames: tuple[str, ...] = ()
-    """Of an exception, the innermost ones."""
+    """Of an exception, innermost first."""
     known: bool = False
     """Whether a signature knows it."""
 

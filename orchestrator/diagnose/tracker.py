@@ -10,7 +10,7 @@ from orchestrator.diagnose.findings import context_of, excerpt_of, fields_in, fi
 from orchestrator.diagnose.lines import LogLine
 from orchestrator.diagnose.matcher import EXCUSES, Matcher, Role, causes_among
 from orchestrator.diagnose.prefixes import own_words
-from orchestrator.diagnose.structure import innermost_frames, is_in_a_passing_test, reason_of
+from orchestrator.diagnose.structure import frames_around, is_in_a_passing_test, reason_of
 from orchestrator.diagnose.suspects import Suspect, Suspects
 from orchestrator.diagnose.timeline import Occurrence, Timeline, VerdictKind, Weight
 
@@ -93,7 +93,7 @@ class Tracker:
             number, text, patterns = reason.number, reason.text, patterns + self._matcher.match(own_words(reason.text))
         below = line.position.later()
         report = [line.text, *islice(below, number - line.position.number)]
-        frames = innermost_frames(chain(reversed(report[:-1]), line.position.earlier()), below)
+        frames = frames_around(chain(reversed(report[:-1]), line.position.earlier()), below)
         known = any(not rule.is_fallback for rule, _ in causes_among(patterns))
         return Suspect(excerpt_of(number, text), frames, known)
 

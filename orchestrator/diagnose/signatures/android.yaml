@@ -49,6 +49,10 @@ android.ndk-config:
     - 'No compatible library (?:was )?found (?:for |\[)//|User is using a static STL but|User requested no STL but|User has minSdkVersion \d+ but library was built for'
     - '\bNDK r?\d[\w.]* (?:is |was )?not (?:found|installed)|failed to strip debug symbols from native libraries'
     - '\bno NDK \S+ on \$PATH|\$ANDROID_NDK\w* is not defined'
+    - 'SDK Build Tools revision \S+ is too low|The SDK directory ''[^'']*'' does not exist|contain different paths to the SDK|Could not determine SDK root|No Android SDK found|This build requires an Android SDK'
+    - 'as the license is not accepted|Failed to find package ''(?:ndk|platforms|build-tools|system-images|cmake);|\b(?:sdkmanager|avdmanager|aapt2?|zipalign|apksigner): (?:command )?not found'
+    - 'failed to load include path \S*android\.jar|Unversioned target triples are not supported|Failed to read source\.properties|ANDROID_\w+ is set to invalid value|Android native API level\b.*(?:is not supported|Probably you have)'
+    - 'Android SDK has no platforms installed|Android platform ''\S+'' does not exist in SDK|Please install Android target|^Invalid platform name: android-|No compiler for \w+ was found in the NDK'
   leads-to: ['in get_ndk_api_level', '^> java\.lang\.NullPointerException \(no error message\)']
   hints:
     - 'The NDK version in \S+ is \d+, which is not supported by Bazel|The major revision of the Android NDK referenced by'
@@ -58,6 +62,7 @@ android.ndk-config:
     - 'depend on a different Android NDK version'
   unless:
     - 'LOCAL_SRC_FILES points to a missing file'
+    - 'SDK directory is not writ'
   matches:
     - '[CXX1101] NDK at /sdk/ndk/25.1 did not have a source.properties file'
     - "ERROR: no such package '@androidndk//': Unable to read the Android NDK at /ndk, the path may be invalid."
@@ -78,9 +83,12 @@ android.install-failed:
   recovered-by: ['^(?-i:Success)$|^Installed on \d+ devices?']
   patterns:
     - '(?-i:\b(?P<code>INSTALL_(?:PARSE_)?FAILED_[A-Z_]+))'
+    - '^Failure \[-\d+: Failed parse during installPackage|minSdkVersion \[\d+\] > deviceApiLevel|app doesn''t support ABI architectures of the device|IncompatibleCpuAbiException'
+    - 'Unable to find instrumentation (?:info|target package) for'
   hints:
     - 'adb(?:\.exe)?: failed to install |Failed to install APK|com\.android\.ddmlib\.InstallException|Requested internal only, but not enough space'
     - 'Installation failed due to|Installation did not succeed|The application could not be installed'
+    - 'Failed to install on any devices|Installation of the app failed|Error while Installing APK|DELETE_FAILED_INTERNAL_ERROR'
   matches: ['adb: failed to install demo.apk: Failure [INSTALL_FAILED_NO_MATCHING_ABIS: Failed to extract native libraries, res=-113]']
   misses: ["Failure [INSTALL_FAILED_UPDATE_INCOMPATIBLE]\nPerforming Streamed Install\nSuccess", 'Failure [DELETE_FAILED_INTERNAL_ERROR]']
 
@@ -92,6 +100,7 @@ android.duplicate-library:
   patterns:
     - '(?:files found with path|found with OS independent path) ''lib/[^/]+/(?P<library>[^'']+)'''
     - '(?P<library>[^\s/\\]+\.so): (?:Error: )?Duplicate resources'
+    - '(?:Duplicate files copied in APK |already contains entry ''|contain the same native library '')lib/[^/]+/(?P<library>[^\s'']+)|Found plugins with same names and architectures'
   matches: ["2 files found with path 'lib/x86_64/libc++_shared.so' from inputs:"]
   misses: ["2 files found with path 'META-INF/LICENSE' from inputs:"]
 
@@ -122,6 +131,7 @@ android.manifest-merge:
   recovered-by: ['{{built}}']
   patterns:
     - 'Manifest merger failed ?: \S|uses-sdk:minSdkVersion \d+ cannot be smaller than version|android:exported needs to be explicitly specified'
+    - 'Incorrect package="[^"]*" found in source AndroidManifest|requires a placeholder substitution but no value|ManifestMerger2\$MergeFailureException|tools:replace specified at line|Unable to merge android manifests'
   hints:
     - 'Manifest merger failed|Namespace ''[^'']+'' (?:is )?used in(?: multiple modules|:)'
   misses:
@@ -143,8 +153,10 @@ android.shrinker-failed:
   patterns:
     - '^(?:ERROR|Error): ?(?:\S.*: )?(?:R8|D8): |^(?:R8|D8): (?:java\.|com\.android|Error|Unsupported|Type )|com\.android\.tools\.r8\.(?:errors|internal|utils)\.\w+: '
     - 'Cannot fit requested classes in a single dex file|references in a \.dex file cannot exceed 64K|are only supported starting with Android [NO]|proguard\.ParseException'
+    - 'Cannot fit requested classes in the main-dex file|com\.android\.dex\.DexIndexOverflowException|The output jar is empty|^trouble processing "'
   hints:
     - 'com\.android\.tools\.r8\.CompilationFailedException|Compilation failed to complete|Please correct the above warnings first|Error while (?:dexing|merging dex archives)|Unable to merge dex'
+    - 'The shrinker may have failed to optimize|Unexpected error while (?:evaluating instruction|performing partial evaluation)'
   misses:
     - 'WARNING: R8: Invalid stack map table at instruction 9'
   matches:

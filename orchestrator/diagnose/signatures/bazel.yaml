@@ -30,6 +30,7 @@ bazel.version-mismatch:
     - 'Reassignment of builtin build function'
     - 'built for a different bazel version|in \w+ rule \S+: attributes? .* ha(?:s|ve) been deprecated'
     - '^Error in fail: .*\bis deprecated\b.*\brules_\w+'
+    - 'can be set with --incompatible_\w+|cfg must be either ''|^Error in \w+: name ''\w+'' is not defined|--\w+ is disabled\. Use --|is no longer supported by Bazel|Toolchain identifier ''\w+'' was not found'
   matches:
     - 'Please upgrade your bazel installation to version 6.1.0 or higher'
     - "ERROR: The project you're trying to build requires Bazel 6.1.0 (specified in /src/.bazelversion), but it wasn't found"
@@ -54,9 +55,11 @@ bazel.missing-target:
     - 'not a valid absolute pattern|Bad target pattern|invalid repository name|Invalid package name'
     - 'attribute of \w+ rule \S+: rule ''(?P<target>[^'']+)'' does not exist'
     - 'repository is used prior to being defined'
+    - 'does not generate repository "(?P<target>[^"]+)|\.bzl file must have a corresponding package|No test targets were found|No MODULE\.bazel, REPO\.bazel, or WORKSPACE file found|The repository (?:named )?''(?P<target>[^'']+)'' could not be resolved|Could not find handler for bind rule'
   hints:
     - 'no such package ''(?P<target>[^''@][^'']*)'
     - 'Config value ''?\S+ is not defined in any \.rc file'
+    - '^ERROR: Failed to load Starlark extension ''(?P<target>[^'']+)'
   matches:
     - "ERROR: no such target '//demo:lib': target 'lib' not declared in package 'demo'"
     - "ERROR: no such package 'demo': BUILD file not found in any of the following directories."
@@ -88,6 +91,7 @@ bazel.toolchain-missing:
     # Without an NDK, Bazel's stand-in for the Android toolchain runs false.
     - 'error executing (?:\w+ )?command (?:\(.*\) )?(?:/usr)?/bin/false |failed: (?:\(Exit 1\): )?false failed: error executing'
     - 'couldn''t find a valid Visual C\+\+|requires Visual C\+\+ build tools|Visual C\+\+ build tools not found|(?:CUDA|ROCm) Configuration Error: .*[Cc]annot find .*(?:gcc|clang)'
+    - 'No default_toolchain found for cpu|^xcode-locator: error: |Unknown LLVM release: |^Error: (?:SDKROOT|DEVELOPER_DIR) not set'
   matches:
     - 'No matching toolchains found for types @bazel_tools//tools/cpp:toolchain_type.'
     - "ERROR: /a/BUILD:1:1: C++ compilation of rule '//:a' failed (Exit 1)\nBazel couldn't find a valid Visual C++ build tools installation on your machine."
@@ -103,6 +107,7 @@ bazel.server-died:
   patterns:
     - 'Server terminated abruptly|Server crashed during startup|couldn''t connect to server \(\d+\) after'
     - 'bazel crashed due to an internal error|Server finished RPC without an explicit exit code|unexpected EOF from Bazel server'
+    - 'Internal error thrown during build\. Printing stack trace'
   matches: ["Server terminated abruptly (error code: 14, error message: 'Socket closed')"]
   misses: ['Starting local Bazel server and connecting to it...']
 
@@ -127,6 +132,7 @@ bazel.rule-error:
     - '\bBUILD(?:\.bazel)?:\d+:\d+: in \w+ rule \S+: \S'
     - 'is provided with ambiguous priority'
     - 'missing native libs for requested architecture'
+    - 'Worker process (?:did not return a WorkResponse|quit or closed its stdin)|is misplaced here \(expected'
   unless:
     # What a failed command has printed says more.
     - ' failed:? \(|error executing|failed: (?:[^In]|I[^/]|n[^o])'

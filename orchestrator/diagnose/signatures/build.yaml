@@ -13,6 +13,8 @@ build.missing-file:
     - 'error: unable to open output file ''(?P<file>[^'']+)'': ''No such file'
     - '^None of these files exist:'
     - '\[CXX1400\] '
+    - 'does not contain a Gradle build|Unable to access jarfile (?P<file>\S+)|Remote object doesn''t exist|remote object ''(?P<file>[^'']+)'' does not exist'
+    - 'error U1073: |error MSB1009: |failed to (?:compute cache key|calculate checksum).*: not found|Neither ''setup\.py'' nor ''pyproject\.toml'' found|bitcode module not found at (?P<file>\S+)|libdevice not found at (?P<file>\S+)|Prefix "[^"]+" was given, but not found in the archive'
   hints:
     - '(?:cannot (?:stat|access|open)|FileNotFoundError: \[Errno 2\] No such file or directory:) ''(?P<file>[^'']+)|java\.io\.FileNotFoundException: (?P<file>[\w./-]+)(?:$| \(No such|: open failed: ENOENT)'
     - '^\S+: (?:line \d+: )?(?:cd: )?(?P<file>\S+): (?:Cannot open: )?No such file or directory$'
@@ -41,6 +43,7 @@ build.patch-failed:
   patterns:
     - '^Hunk #\d+ FAILED at|error: patch failed: (?P<file>[^\s:]+)|: patch does not apply|can''t find file to patch|Error applying patch '
     - '\d+ out of \d+ hunks? FAILED'
+    - 'Reversed \(or previously applied\) patch detected|Only garbage was found in the patch|corrupt patch at line \d|malformed patch at line \d'
   misses:
     - 'Hunk #1 succeeded at 14 (offset 2 lines).'
   matches:
@@ -58,6 +61,7 @@ build.permission-denied:
     - '(?:error|{{linker}}): .*: Permission denied$'
     - 'failed: ?system error number 13\b'
     - 'exec failed for \S+: Permission denied'
+    - 'detected dubious ownership in repository|adbd cannot run as root|^run-as: package (?:\S+ is )?not debuggable|running scripts is disabled on this system|^sudo: a (?:terminal|password) is required|SDK directory is not writ|error LNK1168: '
   misses:
     - "ls: cannot open directory: Permission denied\nBUILD SUCCESSFUL"
   matches:

@@ -24,6 +24,7 @@ compile.missing-header:
     - '致命错误： ?(?P<header>\S+)：没有那个文件或目录'
     - 'error C1083: .* (?P<header>\S+\.(?:h|hpp|inc))\W'
     - 'Cannot compile ''(?P<header>\w+\.h)'''
+    - 'error RC1015: cannot open include file ''(?P<header>[^'']+)|Your kernel headers for kernel \S+ cannot be found'
   unless:
     - 'cc1\w*: fatal error: \S+\.(?:c|cc|cpp|cxx): '
     - '^MIOpen\(\w+\): '
@@ -67,7 +68,10 @@ compile.unsupported-flag:
     - 'error: (?:option ''(?P<flag>[^'']+)'' cannot be specified|invalid argument ''(?P<flag>-[^'']+)'' not allowed|(?:the )?''?(?P<flag>-[\w=+-]+)''? (?:option )?(?:requires|cannot be used|conflicts with)|unknown FP unit|unsupported CPU|target feature .* not supported)'
     - 'Command line error D8\d+ ?: '
     - 'error: no such file or directory: ''(?P<flag>/(?:std:\S+|D\w\S*|[wW]\w{0,6}|EHsc|M[DTP]d?|O[12dx]|utf-8|bigobj|arch:\w+|Z[ci]\S*))'''
-  unless: ['unrecognized arguments: ']
+    - 'error: ''?(?P<flag>-m[\w=+.-]+)''?: selected (?:architecture|processor) lacks|error: language \w+ not recognized|error: invalid (?:offload arch combination|version number in)|option: may only occur zero or one times|Unsupported \.version [\d.]+; current version'
+  unless:
+    - 'unrecognized arguments: '
+    - '''-fuse-ld=\w+'''
   matches:
     - "gcc: error: unrecognized command-line option '-mfancy'"
     - "clang: error: unknown argument: '-fno-fancy'"
@@ -85,12 +89,16 @@ compile.compiler-crash:
     - 'internal compiler error|frontend command failed (?:with exit code|due to signal)|fatal error: error in backend: '
     - 'unable to execute command: (?:Segmentation fault|Abort|Bus error|Illegal instruction|Trace)'
     - '(?:clang|hipcc|gcc|g\+\+)\S*: (?:fatal )?error: .*(?:command failed due to signal|signal terminated program)'
-    - '(?:ld|as) terminated with signal (?:11|6|4|7)\b|{{linker}}: (?:BFD .*)?internal error(?: in|, aborting)'
+    - '(?:ld|as) terminated with signal (?:11|6|4|7)\b'
     - '^LLVM ERROR: (?:Cannot select|Broken (?:module|function))|An exception has occurred in the compiler'
     - 'nvcc error +: .* died due to signal (?:11|6)'
+    - ''' died with status 0xC0|fatal error LNK1000: |error D8040 ?: |the compiler unexpectedly panicked|Backend Internal error: |The bug is not reproducible, so it is likely|"CL\.exe" exited with code -107'
   hints:
     - 'PLEASE ATTACH THE FOLLOWING FILES TO THE BUG REPORT'
     - '^LLVM ERROR: |PLEASE submit a bug report to .*llvm'
+    - '^0\.\s+Program arguments: |llvm::sys::PrintStackTrace\(|PassManager::run failed'
+  unless:
+    - '^Internal compiler error\. Aborting'
   matches:
     - 'demo.cc:9:1: internal compiler error: in expand_expr, at expr.c:100'
     - 'clang++: error: clang frontend command failed with exit code 139 (use -v to see invocation)'
@@ -129,6 +137,8 @@ compile.error:
     - '^(?:Error|Semantic Issue) \(Xcode\): (?:Use of undeclared|No (?:member|matching|type)|Unknown type|Cannot find .* in scope)|\.go:\d+:\d+: (?:undefined: |cannot use |syntax error)|\berror CS\d{4}: '
     - '^\S+:\d+:\d+: 错误：'
     - '^(?:\S+ )?(?:error: )?(?:No such module ''|Could not build (?:Objective-C )?module '')|^Swift Compiler Error \(Xcode\)|^(?:Semantic|Parse|Lexical or Preprocessor) Issue \(Xcode\)'
+    - '^ptxas(?: \S+, line \d+;)? error +: |\(\d+\): catastrophic error: |^e: \[ksp\] |\.proto:\d+:\d+: (?:Import "|Expected |"\S+" is not defined)|has been modified since the precompiled header|error: stack frame size \(\d+\) exceeds limit'
+    - 'error: Illegal instruction detected: |reference to __host__ function|Use of unresolved identifier'
   hints:
     - 'all warnings being treated as errors|^\d+ errors? generated|Compilation failed; see the compiler|^> Compilation error\. See log|Error compiling Cython file'
     - '^\S+:\d+:\d+: (?:fatal )?error: |^(?:\S*/)?(?:cc1\w*): error: |too many errors emitted|Error compiling objects for extension|Bad return status for module build|^error: could not compile '''
@@ -136,6 +146,7 @@ compile.error:
     - ''' was not declared in this scope|'' is not a member of '''
     - '^Unresolved reference:? ''?\w'
     - 'compiled with an incompatible version of Kotlin|\^ use of undeclared identifier'
+    - 'some warnings being treated as errors|Ptx assembly aborted due to errors|: too many sections \(\d+\)|Hipifying failed'
   unless:
     - '^e: \S+\.gradle\.kts:'
     # Test frameworks report in a compiler's form.
@@ -147,6 +158,7 @@ compile.error:
     - ': Permission denied$'
     - ':\d+::error: '
     - '[/\\]comgr-\w+[/\\]'
+    - ': error: (?:CHECK(?:-[A-Z]+)?: |in "[^"]+": check )|\(\d+\): error: Value of: |has no device code compatible'
   matches:
     - "demo.cc:4:3: error: 'uint8_t' does not name a type"
     - '/tmp/cc1.s:20: Error: no such instruction: `vpdpbusd %ymm0,%ymm1,%ymm2'''

@@ -23,6 +23,7 @@ configure.cmake:
     - 'in CMAKE_MODULE_PATH this project has'
     - 'CMake [\d.]+ or higher is required'
     - 'language not currently supported by "|Could not create named generator|does not match the generator used previously'
+    - '^Error: could not load cache'
   unless:
     - 'CMake Error at \S+_generated_\S+\.cmake'
   matches:
@@ -42,8 +43,12 @@ configure.script:
     - '^(?:C|C\+\+) compiler cannot create executables|^(?:checking .*\.\.\. )?Invalid configuration ''\S+'': '
     - '^\S*Makefile\.am(?::\d+)?: error: '
     - '^ERROR at //\S+\.gni?:\d+:\d+: '
+    - '^\S*configure: line \d+: syntax error near|^libtool: Version mismatch error|^config\.status: error: |^configure\.ac: error: |Neither directory contains a build file meson|Build data file ''[^'']+'' references functions'
   hints:
     - 'was not found in the pkg-config search path|^No package ''[^'']+'' found'
+    - '^build \[ERROR\] - |\.UserInputError: Invalid \w+ setting|''settings\.[\w.]+'' value(?: not defined|\.$)|ConanInvalidConfiguration'
+  unless:
+    - 'android_[ns]dk'
   matches: ['configure: error: zlib is required', 'meson.build:4:0: ERROR: Dependency "zlib" not found']
   misses: ['configure: WARNING: zlib was not found']
 
@@ -80,11 +85,15 @@ configure.tool-missing:
     - '^-?\S*sh: (?:\S*/)?(?:bin|\.)/(?P<tool>[\w+-]+): No such file or directory$'
     - '\b(?:ba)?sh: (?P<tool>[\w+-]+): No such file or directory$'
     - '^: command not found$'
+    - 'invalid linker name in argument ''-fuse-ld=(?P<tool>\w+)''|fatal error: cannot find ''(?P<tool>ld)''|Failed to locate: "(?P<tool>\w+\.exe)|error LNK1158: cannot run ''(?P<tool>[^'']+)|(?P<tool>[\w.-]+): inaccessible or not found|(?P<tool>\w+): Cannot exec: '
+    - 'git: ''(?P<tool>\w+)'' is not a git command|error: no such (?:sub)?command: ''(?P<tool>\S+)''|rustup could not choose a version|Can''t locate \S+\.pm in @INC|^Can''t exec "(?:[^"]*/)?(?P<tool>[^"/]+)": |\^M: bad interpreter'
+    - 'error MSB8036: |xcodebuild: error: SDK "\w+" cannot be located|xcode-select: error: |No compilers with spec |Failed to find C compiler|Failed to resolve executable path for ''(?P<tool>[^'']+)|BAZEL_SH environment variable is not set'
   misses:
     - "make: ccache: No such file or directory\nmake: [Makefile:3: all] Error 127 (ignored)"
   hints:
     - '\b(?P<tool>[\w+-]+) (?:executable |binary |program |command )?(?:was |is )?not found (?:in|on) (?:the |your )?\$?PATH|(?:Could not|Cannot|Unable to) (?:find|locate) (?:the |a )?(?:\S+ )?(?:executable|compiler)|\] Error 127$|\(Exit 127\)'
     - '\b(?P<tool>cmake|ninja|bazel|make|git|protoc|flatc|swig|nvcc|hipcc|clang|gcc|patchelf|pkg-config|cocoapods)''? (?:is not installed|was not found|could not be found)'
+    - '''(?P<tool>[\w.-]+)'' is missing on your system'
   unless:
     - 'CreateProcess\(NULL, "",'
   matches:

@@ -5,12 +5,13 @@ crash.assertion:
   patterns:
     - 'Assertion [''"].*[''"] failed|Assertion failed[:!,]|: Assertion .* failed\.?$|\bASSERT(?:ION)? (?:FAILED|FAILURE)\b|(?-i:\bCHECK FAILED) at |failed assertion ''|assertion failed in '
     - '\b[DQ]?Check failed: |\bCheck [^a-z].* failed: |\bCheck \S+(?: [<>=!]=? \S+)? failed: |UNREACHABLE executed|device-side assert triggered'
-    - '^(?-i:F0000 00:[\d:.]+ +\d+ |[\d-]+ [\d:.]+: F )\S+:\d+\] |\*\*\* Check failure stack trace'
+    - '^(?-i:F0000 00:[\d:.]+ +\d+ |F )\S+:\d+\] |\*\*\* Check failure stack trace'
     - '\(-\d+:Assertion failed\)|^(?-i:F\d{4} [\d:.]+ +\d+ )\S+:\d+\] (?:check|assert)'
     - 'GGML_ASSERT(?:: |\(.*\) failed)|RET_CHECK failure|Expression: .*assertion|Debug Assertion Failed'
     - '\[enforce fail at \S+\] \. |\(-215\) '
   unless:
     - '-CRITICAL \*\*: '
+    - 'superclass access check failed|^ld: '
   matches:
     - "demo: demo.c:3: main: Assertion `n > 0' failed."
     - 'F libc    : demo.cc:5: int run(): assertion "n > 0" failed'
@@ -56,6 +57,8 @@ crash.signal:
     - 'Segmentation (?:error|violation)|Speicherzugriffsfehler|Erreur de segmentation|Violación de segmento|段错误'
     - '^Exception Code: 0x[89C]0000'
     - 'code=dumped, status=\d+/(?:SEGV|ABRT|ILL|BUS|FPE)'
+    - 'JNI ERROR \(app bug\): |^FORTIFY: \w|^fdsan: attempted to |^Pointer tag for 0x\w+ was truncated|seccomp prevented call to disallowed|exit(?:ed|ing) without calling DetachCurrentThread|^VM aborting$|invalid pthread_t 0x|No pending exception expected'
+    - 'Trace/BPT trap|malloc: \*\*\* error for object|malloc\(\): \w+ (?:\w+ ){0,4}corrupted|Run-Time Check Failure #|A stack overflow in task \S+ has been detected|Aborted\(native code called abort|Caught error: .*\(signal \d+\)|^\[\d+\] +\+ +(?:Segmentation fault|Aborted)'
   hints:
     - 'exit (?:code|status):? (?:132|134|135|136|139|-6|-11)\b|\] Error (?:132|134|135|136|139)$|\(Exit 1(?:32|34|39)\)|non-zero code: 1(?:32|34|39)\b'
     - ':\d+:\d+: runtime error: '
@@ -63,6 +66,7 @@ crash.signal:
     - 'segmentation fault|\bsegfault|(?-i:\bSIG(?:SEGV|ABRT|ILL|BUS)\b)'
     - '^#\d+ +0x[0-9a-f]+ in (?:__GI_)?(?:raise|abort) \('
     - 'terminate called recursively'
+    - '^Abort message:$'
   unless: ['handler|\bhandle SIG']
   matches:
     - 'bash: line 1:    12 Segmentation fault      ./demo'

@@ -22,6 +22,8 @@ emulator.unavailable:
     - 'The emulator process (?:for AVD \S+ )?(?:has terminated|was killed)'
     - 'Can''t find service: (?:package|activity)|Could not access the Package Manager|cannot connect to daemon|ADB server didn''t ACK'
     - 'INSTRUMENTATION_ABORTED: System has crashed'
+    - 'more than one device/emulator|adb server version \(\d+\) doesn''t match this client.*failed|could not read ok from ADB Server|could not install \*smartsocket\* listener|AdbStreamClosed'
+    - 'Valid system image paths are|Invalid --(?:tag|abi) \S+ for the selected|No device found matching --device|No emulators found as an output|not able to complete device setup for|ioctl\(KVM_CREATE_VM\) failed|^HVF error: HV_'
   hints:
     - 'Unable to connect to adb daemon on port|could not connect to TCP port 55\d\d|^(?:adb|error): (?:closed|protocol fault)|ShellCommandUnresponsiveException|Failure calling service \w+: Broken pipe'
     - 'No (?:supported|Android connected|Android|connected Android) devices? (?:connected|found)'

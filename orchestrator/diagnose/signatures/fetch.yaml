@@ -9,6 +9,7 @@ fetch.checksum:
     - '\b(?:hash(?: sum)?|checksum|sha-?(?:1|256|512)(?:sum)?(?: digest| hash| checksum)?|md5(?:sum)?|digest) (?:mismatch|verification failed|(?:does|did) ?n[o'']t match|check failed|validation failed)'
     - 'does not match expected value|ChecksumMismatchError|integrity checksum failed|\bEINTEGRITY\b|Verification of Gradle distribution failed|Dependency verification failed for'
     - 'filesystem layer verification failed|unexpected commit digest|checksum for \S+ (?:changed|did not match)|failed to verify the checksum|did not pass the validity check'
+    - 'File has unexpected size \(\d+ != |does not have (?:the )?expected hash|had an unexpected hash|Expected digest ''\S+'' does not match received|is not available: NO_PUBKEY|signatures were invalid: (?:EXP|BAD)'
   hints: ['^\S+\.(?:gz|tgz|xz|bz2|zst|zip|tar|jar|whl|deb): (?-i:FAILED)$']
   matches:
     - 'sha256sum: WARNING: 1 computed checksum did NOT match'
@@ -42,6 +43,7 @@ fetch.not-found:
     - 'Unable to find a match: (?P<package>\S+)|failed to select a version for|error NU110[123]: |Unable to find ''(?P<package>[^'']+)'' in remotes'
     - 'Could not find all required packages|target not found: |error: while looking for (?P<package>[\w-]+):|The following packages have unmet dependencies|: Depends: (?P<package>\S+) \(.*\) but |Unable to find \S+ in remotes|ERROR: Package \S+ not resolved|Missing prebuilt package for|Nothing (?:R)?PROVIDES|undefined variable .* at /nix/|ResolvePackageNotFound|Could not solve for environment specs|Encountered problems while solving'
     - 'Artifact ''\S+ \((?P<package>[^)]+)\)'' not found'
+    - 'Cannot find a version of ''(?P<package>[^'']+)'' that satisfies|unable to select packages:|No provider of ''(?P<package>[^'']+)'' found|All fetchers failed|concretization failed for|Object does not exist on the server|badResponseStatusCode\(404|Could not locate file: "https?:|binaries not available for target|Unsupported platform for (?P<package>\S+@\S+):'
   hints:
     - '\b404(?:: | |  )Not Found'
     - 'Failed to resolve: (?P<package>\S+)|^E: Unable to correct problems|^E: Unmet dependencies'
@@ -49,6 +51,7 @@ fetch.not-found:
     - 'Tried to download\(404\)|response status 404'
     - 'Could not find (?P<package>[\w.-]+:[\w.-]+:\+)'
     - 'Unable to resolve dependency for ''[^'']*'': Could not (?:download|resolve|find)'
+    - 'Error while fetching artifact with coursier'
   matches:
     - 'curl: (22) The requested URL returned error: 404'
     - 'E: Unable to locate package g++-3'
@@ -62,3 +65,5 @@ fetch.corrupt-archive:
   advice: Delete it and fetch it again. If that doesn't help, look into it with file or head; it may be an error page or a Git LFS pointer.
   rank: 31
   exits: true
+  patterns:
+    - 'Input is not in the \.gz format|Error on ZipFile unknown archive|Invalid or corrupt jarfile|Could not expand ZIP|uses unknown compression for member|FATAL: corrupt installation|Failed to open ''[^'']*'' as a zip file|loose object \S+ .*is corrupt|CondaVerificationError'

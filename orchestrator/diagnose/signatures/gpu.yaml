@@ -12,11 +12,15 @@ gpu.unavailable:
     - 'driver version is insufficient for (?:CUDA )?runtime|couldn''t communicate with the NVIDIA driver|could not select device driver .*gpu'
     - 'hsa api call failure at: .*rocminfo'
     - 'hsa api call failure at line|No AMD GPUs? (?:specified|found)|Unable to find any (?:HIP|ROCm) device|hipGetDeviceCount.*(?:failed|error)|Torch is not able to use GPU'
-    - 'Torch not compiled with CUDA enabled|no usable GPU found.*error|Attempting to deserialize object on a CUDA device|Unable to open /dev/dri|failed to initialize ROCm: |Failed to initialize NVML'
+    - 'no usable GPU found.*error|Attempting to deserialize object on a CUDA device|Unable to open /dev/dri|failed to initialize ROCm: |Failed to initialize NVML'
     - 'CUDA unknown error|Invalid CUDA ''device=|(?:hip|cuda)ErrorInitializationError|No OpenCL (?:platforms?|devices?) (?:found|available)|CL_PLATFORM_NOT_FOUND|cannot determine (?:amdgcn|AMDGPU) architecture|Failed to get device count'
     - 'NVIDIA driver on your system is too old|clGetPlatformIDs\W+(?:-1001|CL_)|CL_DEVICE_NOT_FOUND|failed call to hipInit|0 active drivers|Could not initialize (?:the )?(?:HIP|HSA|ROCm|CUDA) (?:driver|runtime)'
     - 'hipErrorInvalidDevice\b|error: invalid device ordinal'
     - '\b(?:GPU|HIP|CUDA|ROCm) device \d+ (?:does(?:n''t| not)(?: not)? exist|(?:is |was )?not (?:found|available))'
+    - 'ROCk module is NOT live|ROCR: unsupported GPU|No (?:visible GPU devices|AMD GPU processors found)|no platforms that are instances of gpu are present|Failed to infer device type|No device of requested type available|There is no device can be used|No OpenCL, HIP or CUDA compatible platform|Unable to detect any GPU devices|kfd driver not loaded'
+    - '(?:AMDSMI|RSMI)_STATUS_(?:DRIVER_NOT_LOADED|INIT_ERROR)|rsmi_init\(\) failed|hipInit: Invalid device|Initializing the hsa runtime failed|amdgpu_device_initialize: .*failed|clGet(?:Platform|Device)IDs(?:$|\(-1\)| failed)|handlehip\.cpp:\d+: No device|unsupported display driver / cuda driver|failure 101: invalid device ordinal|could not find any OpenCL devices'
+    - 'PCI rejects atomics|not supported in kfd|NOT added due to errors|Fatal error during GPU init|amdgpu_(?:device_ip|discovery)_init failed|Direct firmware load for amdgpu|could not insert ''amdgpu'': [^U]|Module amdgpu not found|Insufficient (?:amd|nvidia)\.com/gpu|unresolvable CDI devices'
+    - 'RET_CHECK failure \(mediapipe/gpu/gl_context|Service "kGpuService".*cannot be created|emscripten_webgl_create_context\(\) returned error'
   hints:
     - 'invalid device ordinal|is not member of "(?:video|render)" group'
     - '(?:Error|Exception)\b.*\b(?:(?:CUDA|ROCm|HIP|GPU) (?:is )?(?:not available|unavailable)|no (?:\w+ ){0,2}GPUs? (?:is |was |were |are )?(?:found|detected|available))'
@@ -48,9 +52,13 @@ gpu.arch-mismatch:
     - 'instruction not supported on this GPU|is not compatible with the current PyTorch installation|Unable to find (?:a )?Tensile library|Agent creation failed.*unrecognized id'
     - 'Undefined __global__ function|Missing metadata for __global__ function'
     - 'could not find the CO for this GPU|Fail(?:ed)? to find (?:a )?compatible kernel'
+    - 'has no device code compatible with HIP arch|amdgpu too old (?P<gfx>gfx\w+)|cudaErrorUnsupportedPtxVersion|requires an architectural feature absent from the device|The GPU node has an unrecognized id|hipError_t\((?:98|209)\)|hipSuccess \((?:98|209) vs|error: unsupported target: .(?P<gfx>gfx\w+)'
+    - 'Possible gpu arch mismatch: device:(?P<gfx>gfx\w+)'
   hints:
     - 'Ignoring visible gpu device .* with AMDGPU version ?: (?P<gfx>gfx\w+)|(?:unsupported|unknown) (?:AMD ?)?GPU (?:arch\w*|version|target)'
     - '\bgfx\w+''? (?:is not|isn''t) (?:currently )?supported|(?:unsupported|not supported).{0,40}\bgfx\d|amdgpu is not supported'
+  unless:
+    - 'invalid offload arch'
   matches: ['RuntimeError: HIP error: invalid device function', 'demo: launch failed: hipErrorNoBinaryForGpu']
   misses: ['hipcc --offload-arch=gfx90a -c demo.hip']
 
@@ -63,6 +71,7 @@ gpu.memory-fault:
     - 'HSA_STATUS_ERROR_MEMORY_(?:APERTURE_VIOLATION|FAULT)|(?:hip|cuda)ErrorIllegalAddress|(?:HIP|CUDA)_ERROR_ILLEGAL_?ADDRESS'
     - 'an illegal memory access was encountered|amdgpu.*(?:\] (?:no-)?(?:retry )?page fault|VM_L2_PROTECTION_FAULT|GPU fault detected)'
     - '\bVM ?Fault\b|^Invalid address access: 0x|misaligned address$'
+    - 'GPU memory access fault'
   matches: ['Memory access fault by GPU node-1 (Agent handle: 0x5500) on address 0x7f00. Reason: Unknown.']
   misses: ['Memory Access: coherent']
 
@@ -77,6 +86,7 @@ gpu.out-of-memory:
     - 'HSA_STATUS_ERROR_OUT_OF_RESOURCES.*Available Free mem|unable to allocate (?:ROCm|CUDA)\d* buffer|ErrorOutOfDeviceMemory|out of (?:GPU|device|video) memory'
     - 'Failed to allocate memory for requested buffer of size'
     - 'not enough GPU (?:video )?memory|ResourceExhaustedError.*OOM when allocating'
+    - 'Available memory of \d+ is smaller than requested bytes|MEM_OBJECT_ALLOCATION_FAILURE|Video memory allocation failed|Not enough memory for command submission|Dml\w+\.cpp.* 8007000E '
   hints: ['Allocator \(GPU_\d+_bfc\) ran out of memory']
   matches: ['torch.OutOfMemoryError: HIP out of memory. Tried to allocate 2.00 GiB.', 'demo: hipMalloc: hipErrorOutOfMemory']
   misses: ['g++: out of memory allocating 4096 bytes', 'Unable to open /dev/kfd read-write: Cannot allocate memory']
@@ -88,6 +98,7 @@ gpu.wrong-output:
   patterns:
     - '(?:gpu-smoke|migraphx-check): wrong output from (?P<model>[^,:]+)'
     - '^Mismatch at \d+: \S+ != |^(?:Forward|Backward)[\w ]* (?:Failed|FAILED): \d[\d.e+-]*(?: > |$)'
+    - 'MIGraphX is not within tolerance|^(?-i:FAILED): \S+\.(?:onnx|pb|mxr)$'
   matches:
     - 'gpu-smoke: wrong output from dense.onnx, output 0: differs by up to 0.5'
     - "Max diff: 0.5\nMismatch at 3: 1.5 != 1"
@@ -113,6 +124,7 @@ gpu.compile:
     - '(?:check_shapes\.hpp|onnx_parser\.cpp|compile_ops\.cpp|compile_hip\.cpp|/mlir\.cpp):\d+: (?:parse|same_|has|only_|standard|packed|not_|benchmark|compile|run_|operator\(\))\S*:'
     - '^(?:\S*/)?src/(?:targets/gpu|onnx|include/migraphx)/\S+\.[ch]pp:\d+: (?:compile_hip|compile_op|compute_shape|parse_graph|parse_from)\w*: |Invalid MLIR created|: parse: (?-i:PARSE_[A-Z_]+): \S'
     - '(?:what\(\)|RuntimeError): +(?:\S*/)?src\W\S+\.[ch]pp:\d+: [\w()~]+: (?-i:[A-Z_]{3,}): '
+    - '^(?-i:PARSE_[A-Z_]+): \S|^RuntimeError: \S*/src/(?:program|module|register_target|shape|instruction|argument)\.cpp:\d+: '
   hints:
     - 'Failed to call function$'
   unless:
@@ -151,11 +163,14 @@ gpu.library-error:
     - 'HW Exception by GPU|(?:error|failed|returned)\W.*(?-i:hipError(?:Invalid|Launch|Unknown|SharedObject|NotSupported|FileNotFound))'
     - 'Blas \w+ launch failed|Failed to get convolution algorithm|(?-i:CL_(?:BUILD_PROGRAM_FAILURE|OUT_OF_RESOURCES|INVALID_[A-Z]))|\b[NR]CCL (?:error|failure)\b'
     - 'callbackQueue aborting with (?:status|error)|Queue \S+ aborting with error'
+    - '^:0:hip_\w+\.cpp *:\d+ *: .*Cannot (?:find|create) |HSADevice::CreateKernel\(\): Unable'
   misses:
     - 'MIOpen(HIP): Warning [SQLiteBase] Missing system database file: gfx1100_48.kdb'
   hints:
     - '(?-i:hipError[A-Z]\w+)|amdgpu.*(?:ring \S+ timeout, signaled|GPU reset begin)|Tensile::FATAL|Code object build failed'
     - 'amdgpu.*: (?:MES failed to|failed to (?:remove|add|evict|suspend)|GPU (?:hang|recovery))'
+    - '\) 887A000[567] |stopped responding and has successfully recovered|DNN library initialization failed|\bnccl(?:Invalid\w+|\w+Error): |fails NCCL call|Test (?:HIP|NCCL|CUDA) failure|OutOfResources: out of resource|omptarget (?:fatal )?error|Failed to compile shader|WebGPU validation (?:error|failed)'
+    - 'amdgpu.*(?:device (?:lost from bus|wedged)|preemption time ?out|fence wait loop timeout|uncorrectable hardware error|CS has been (?:cancelled|rejected))'
   matches:
     - 'MIOpen Error: /src/ocl/convolutionocl.cpp:300: No suitable algorithm was found'
     - 'RuntimeError: miopenStatusInternalError'

@@ -19,6 +19,7 @@ gradle.jdk-mismatch:
     - 'Your build is currently configured to use (?:incompatible )?Java \d|(?:Source|Target) option [\d.]+ is no longer supported|Gradle version is incompatible with the Java version|Unrecognized VM option|Unable to make field .* accessible|Unable to locate a Java Runtime'
     - 'Gradle [\d.]+ (?:which )?is incompatible with Java \d'
     - '^> (?:error: )?invalid (?:source|target) release: '
+    - 'This tool requires JDK \d|does not provide the required capabilities: \[JAVA_COMPILER|Java home supplied is invalid|In order to compile Java 9\+ source|cannot access class \S+ \(in module jdk\.compiler\)|Incompatible Java version|No Java runtime present'
   misses:
     - 'Launcher JVM:  17.0.9'
   matches:
@@ -35,6 +36,7 @@ gradle.corrupt-cache:
     - 'Could not read workspace metadata from|Could not move temporary workspace|The contents of the immutable workspace .* have been modified'
     - 'dependency cache may be corrupt|CorruptedCacheException|Corrupted (?:DataBlock|IndexBlock|FreeListBlock)|Could not (?:read|add) entry .* (?:from|to) cache |Could not read cache value from|Unexpected lock protocol found'
     - 'Timeout waiting to lock .*(?:cache|repository|queue)|Could not unzip \S*gradle\S*\.zip'
+    - 'reached waiting for exclusive access to file|Could not close incremental caches in|Cannot lock .* as it has already been locked|Failed to create Jar file \S*gradle.caches'
   misses:
     - 'Reusing configuration cache.'
   matches:
@@ -64,11 +66,17 @@ gradle.script-error:
     - '^e: \S+\.gradle\.kts:|Unable to find method ''|Unsupported method: \w+\.get|applying Flutter''s \w+ Gradle plugin imperatively|requires Android Gradle plugin [\d.]+ or higher.*plugin'
     - 'Could not find property ''\w+'' on |on extra properties extension as it does not exist|Cannot (?:invoke method \S+|[gs]et property ''\w+'') on null object|^(?:build|settings) file ''[^'']+'': \d+: '
     - 'Conflicting configuration ?: '
+    - 'contains custom BuildConfig fields, but the feature is disabled|must now belong to a named flavor dimension|SoftwareComponent\w* with name ''[^'']+'' not found|Circular dependency between the following tasks|without declaring an explicit or implicit dependency'
+    - 'when the project is already evaluated|Cannot change (?:dependencies|attributes|strategy) of (?:dependency )?configuration|plugin is already on the classpath with|Using multiple versions of the Android Gradle plugin|Invalid TOML catalog definition|It is too late to set \w'
+    - 'property is not enabled, which may cause runtime issues|requires core library desugaring to be enabled|is greater than this module''s compileSdkVersion|requires libraries and applications that|no duplicate handling strategy has been set'
+    - 'Gradle plugin and Gradle are not compatible|is lower than Flutter''s minimum supported|deleted Android v1 embedding|is using an unsupported Gradle project|Compose Compiler (?:Gradle plugin is required|requires Kotlin version)|is too old for kotlin-|removed in version \S+ of the Android Gradle'
+    - '(?:NoClassDefFoundError: |ClassNotFoundException: |Unable to load class '')(?:org[./]gradle|com[./]android[./]build|org[./]jetbrains[./]kotlin[./]gradle)[./][a-v]'
   hints:
     - 'Failed to apply plugin |An exception occurred applying plugin request'
     - 'Failed to notify (?:\w+ ){1,3}listener|NoSuchMethodError: .*(?:org\.gradle|com\.android\.build)\.'
     - 'Could not create (?:an instance of type|task ''|plugin of type)|Android Support plugin .* cannot open this project'
     - 'prefer settings repositories over project repositories|insecure protocols with repositories'
+    - 'to compile against version \d+ or later'
   misses:
     - '> Configure project :app'
   matches:
@@ -96,7 +104,7 @@ gradle.task-failed:
   hints:
     - 'AAPT2?: error: |Android resource (?:linking|compilation) failed|^Gradle sync failed: |^(?:> )?Could not resolve all (?:files|artifacts|dependencies|task dependencies) for|^(?:> )?Could not determine the dependencies of task'
     - 'No matching (?:configuration|variant) of \S+ .*was found|Unable to find a matching (?:configuration|variant) of '
-    - 'to compile against version \d+ or later|Direct local \.aar file dependencies are not supported|(?:files found with path|found with OS independent path) ''|error: (?:resource|attribute|style attribute) \S+ .*not found|error: failed linking (?:references|file resources)'
+    - 'Direct local \.aar file dependencies are not supported|(?:files found with path|found with OS independent path) ''|error: (?:resource|attribute|style attribute) \S+ .*not found|error: failed linking (?:references|file resources)'
     - '^Task ''[^'']+'' not found in (?:root )?project'
     - '\[CXX1404\] '
   misses:

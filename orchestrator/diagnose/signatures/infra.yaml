@@ -14,6 +14,7 @@ infra.disk-full:
   patterns:
     - 'no space left on device|disk quota exceeded|\bENOSPC\b|not enough space on the disk|database or disk is full'
     - 'You don''t have enough free space in|not enough (?:disk )?space to (?:create userdata|run AVD)|does not have enough disk space|needs \d+ ?[kmg]B (?:more space )?on the \S+ filesystem'
+    - 'fatal error LNK1180: |low on resource: ephemeral-storage|disk space monitor action is'
   hints: ['You are running out of disk space|write error \(disk full\?\)']
   unless: ['inotify|file watchers']
   matches: ['cp: error writing out.bin: No space left on device', 'OSError: [Errno 122] Disk quota exceeded']
@@ -36,11 +37,15 @@ infra.out-of-memory:
     - '^(?-i:Killed)$|: +\d+ (?-i:Killed)(?:  |$)|\*\*\* \[.*\] (?:Killed|Error 137)$'
     - 'Failed to allocate a \d+ byte allocation|fatal error C1076|error C3859|The paging file is too small|Exception during initialization: (?:bad allocation|std::bad_alloc)'
     - 'Error: bad allocation$|insufficient memory \(attempted to allocate'
+    - 'died due to signal 9\b|fatal error LNK1102: |Required array size too large|running out of JVM Metaspace|Aborted\((?:OOM|Cannot enlarge memory)|Memory\(\): could not allocate memory|Terminated due to memory issue|low on resource: memory|requires more system memory|exceeds resident system memory limit|Status Message: bad allocation|couldn''t reserve \d+ bytes of address space'
   hints:
     - 'exit (?:code|status):? 137\b|non-zero code: 137\b|\(Exit 137\)|died with <Signals\.SIGKILL|signal: 9, SIGKILL|Gradle build daemon disappeared unexpectedly'
     - '\b(?:errno|os error)[ =:]+12\b|\bENOMEM\b'
     - '\b(?:not enough|insufficient|(?:failed|unable) to allocate) (?:host |system )?memory\b'
-  unless: ['/dev/kfd']
+    - 'Couldn''t allocate memory of \d|failed to allocate a buffer of size|The exit codes of the workers are \{SIGKILL'
+  unless:
+    - '/dev/kfd'
+    - 'for input/output tensors'
   matches:
     - 'g++: fatal error: Killed signal terminated program cc1plus'
     - 'g++: internal compiler error: Killed (program cc1plus)'
@@ -57,6 +62,7 @@ infra.rate-limit:
     - '{{http-status}}429\b'
     - '\b429\W{1,3}(?:Client Error: )?Too Many Requests|toomanyrequests|too many 429 error responses'
     - 'rate limit (?:exceeded|reached)|(?:reached|exceeded) (?:your|a|the) (?:\w+ ){0,2}rate limit'
+    - 'is over its data quota'
   matches: ['curl: (22) The requested URL returned error: 429', 'Error response from daemon: toomanyrequests: You have reached your pull rate limit.']
   misses: ['[429 / 900] Compiling demo.cc']
 
@@ -79,6 +85,7 @@ infra.network:
     - 'Remote host (?:terminated the|closed connection during) handshake|fatal: unable to connect to \S+:|SSL(?:Protocol|PeerUnverified)?Exception: |Error: socket hang up|SSLError\(|ssl\.SSL\w*Error: |^status_code: (?:6|7|28|35|56|60)$'
     - 'cannot open git-upload-pack'
     - 'stream error: stream ID \d|could not download Bazel: .*(?:could not copy from|unexpected EOF|could not (?:list|fetch))'
+    - 'Premature end of (?:Content-Length|chunk coded)|may not support the client''s requested TLS protocol|socket disconnected before secure TLS|IO exception while downloading manifest|remote execution capabilities: UNAVAILABLE|StatusRuntimeException: (?:UNAVAILABLE|DEADLINE_EXCEEDED)|Build Event Protocol upload failed|certificate''s owner does not match|does the network require authentication'
   hints:
     - 'Error downloading \[|Connection (?:reset by peer|timed out|refused)|(?:read|connect) timed out|Each download failed'
     - 'Time-?out (?:while )?connecting to '
@@ -86,6 +93,7 @@ infra.network:
   unless:
     - 'unix://|\.sock\b|^sudo: |cannot connect to daemon|^Connecting to .*\|[0-9a-f]*:[0-9a-f:]+\|'
     - 'TCP port 55\d\d'
+    - 'hipError|^adb: |:5555'
   matches:
     - 'curl: (6) Could not resolve host: files.example'
     - "fatal: unable to access 'https://git.example/a/': Failed to connect to git.example port 443: Connection timed out"
@@ -107,6 +115,7 @@ infra.docker:
     - 'invalid reference format|pull access denied|manifest (?:for \S+ not found|unknown)|no matching manifest for|failed to resolve source metadata for|No such image: '
     - 'OCI runtime (?:create|exec|start) failed|failed to create (?:shim )?task|error waiting for container: |failed to register layer|ImagePullBackOff|ErrImagePull'
     - '\[FATAL tini \(\d+\)\] exec \S+ failed|\(catatonit:\d+\): failed to exec'
+    - 'no match for platform in manifest|the input device is not a TTY|cannot setup namespace using|rpc error: .*(?:/var/lib/docker/|content digest sha256)'
   # Scripts remove what may not be there.
   unless: ['No such container|No such network|no such volume']
   matches:
@@ -126,6 +135,7 @@ infra.timeout:
     - '(?-i:\bTIMEOUT) in (?:\d+ out of \d+ in )?[\d.]+s|^-- Test timed out at|\*\*\*Timeout +[\d.]+ sec|^\d+ - \S+ \(Timeout\)|Failed: Timeout (?:>|\(>)'
     - 'TimeoutExpired: Command|timeout: sending signal \w+ to command|\*\*\* \[.*\] Error 124$|CPU time limit exceeded|^Error in fail: Timed out'
     - '^(?:\W*error\W+)?(?:the )?(?:job|step|build|command|task|process|test) (?:has )?timed out'
+    - 'Watchdog caught collective operation timeout'
   hints: ['exit (?:code|status):? 124\b|\btimed out after \d']
   unless: ['curl: |https?://']
   matches: ['The job running on runner r1 has exceeded the maximum execution time of 360 minutes.', '//demo:test   TIMEOUT in 300.1s']
@@ -137,7 +147,9 @@ infra.killed:
   rank: 43
   infrastructure: true
   retryable: true
-  patterns: ['The runner has received a shutdown signal']
+  patterns:
+    - 'The runner has received a shutdown signal'
+    - 'We stopped hearing from agent|Bazel caught (?:terminate|interrupt) signal|\*\*\* \[.*\] (?:Terminated|Interrupt)$|build stopped: interrupted by user'
   matches: ['##[error]The runner has received a shutdown signal.']
   misses: ['installing a handler for the shutdown signal']
 
@@ -161,6 +173,7 @@ infra.denied:
   recovered-by: ['{{built}}', '{{downloaded}}', '\btrying (?:the )?(?:next|another|mirror)']
   patterns:
     - '(?:returned error:|GET returned|Received status code|HTTP Error|response code:) 40[137]\b|\b40[13] Client Error|Permission denied \(publickey|fatal: (?:Authentication failed for|could not read Username for)'
+    - '^Host key verification failed|Support for password authentication was removed|remote execution capabilities: (?:PERMISSION_DENIED|UNAUTHENTICATED)|Failed to init auth credentials|CondaToS\w+Error'
   misses:
     - '[403 / 900] Compiling demo.cc'
   matches:

@@ -11,6 +11,7 @@ java.duplicate-class:
   patterns:
     - 'Duplicate class \S+ found in modules|Type \S+ is defined multiple times'
     - 'Multiple dex files define |Program type already present: |duplicate entry: \S+\.class|Duplicate zip entry \[\S+\.class'
+    - 'IllegalArgumentException: already added: L|\.class is present both in '
   matches: ['Duplicate class demo.Native found in modules a.aar and b.aar']
   misses: ['checking for duplicate classes']
 
@@ -28,14 +29,18 @@ java.missing-class:
     - '(?:R8: |ERROR: ?)Missing class:? (?P<class>[\w.$]+)|^Missing class (?P<class>[\w.$]+) \(referenced from'
     - 'ClassNotFoundException: (?:Didn''t find class ")?(?P<class>[\w.$/]+)|NoClassDefFoundError: (?:Failed resolution of: L)?(?P<class>[\w$]+[./][\w.$/]+)'
     - 'Could not find or load main class (?P<class>\S+)'
+    - 'JNI DETECTED ERROR IN APPLICATION: java_class == null'
   hints:
     - 'Missing classes detected while running R8|unresolved references to classes or interfaces'
     - 'Could not initialize class (?P<class>[\w.$]+)|Unable to load class ''(?P<class>[^'']+)|(?:Failed|Unable) to find class (?P<class>[\w.$/]+)'
     - 'class file for (?P<class>[\w.$]+) not found'
+    - 'can''t find (?:referenced class|superclass or interface) (?P<class>[\w.$]+)'
   misses:
     - 'WARNING: R8: Missing class org.example.Options (referenced from: void a.b())'
   leads-to:
     - 'Please correct the above warnings first'
+  unless:
+    - '(?:Error: |Exception: |class '')(?:org[./]gradle|com[./]android[./]build|org[./]jetbrains[./]kotlin[./]gradle)[./]'
   matches:
     - 'ERROR: R8: Missing class org.example.Options (referenced from: void org.example.Engine.<init>())'
     - 'java.lang.NoClassDefFoundError: Failed resolution of: Lorg/example/Options;'

@@ -28,6 +28,7 @@ link.undefined-reference:
     - '^undefined symbol: (?P<symbol>\w+::.*)'
     - '对''(?P<symbol>[^'']+)''未定义的引用'
     - 'undefined (?:hidden )?symbol: (?P<symbol>\S+) +>>> referenced by'
+    - 'modpost: "(?P<symbol>\w+)" \[\S+\] undefined'
   matches:
     - "demo.c:(.text+0x5): undefined reference to `start'"
     - 'ld.lld: error: undefined symbol: start'
@@ -45,6 +46,7 @@ link.duplicate-symbol:
     - 'multiple definition of +["''](?P<symbol>[^"'']+)'
     - '(?:{{linker}}: |^)error: duplicate symbol: (?P<symbol>.+)'
     - '^duplicate symbol ''?(?P<symbol>[^\s'']+)''? in:|^ld: \d+ duplicate symbols?|error LNK2005: '
+    - '^\d+ duplicate symbols? for architecture'
   matches: ["b.o: multiple definition of `table'; a.o: first defined here", 'ld.lld: error: duplicate symbol: table']
   misses: ['removing duplicate symbols', "TypeError: Couldn't build proto file into descriptor pool: duplicate symbol 'a.B'"]
 
@@ -60,6 +62,7 @@ link.relocation:
     - '(?:requires (?:unsupported )?|can''t create )dynamic reloc|(?:unresolvable|unsupported) (?-i:R_\w+) relocation|improper alignment for relocation'
     - '(?:error: |{{linker}}: )(?:shared library text segment is not shareable|read-only segment has dynamic relocations)'
     - '{{linker}}: .*unsupported reloc \d+ against'
+    - 'branch out of range \(|GOT load reloc does not point|only position independent executables \(PIE\) are supported'
   matches:
     - "ld: a.o: relocation R_X86_64_32 against `x' can not be used when making a shared object; recompile with -fPIC"
     - 'ld.lld: error: a.o:(.text+0x4): relocation R_AARCH64_CALL26 out of range: 140000000 is not in [-134217728, 134217727]'
@@ -89,7 +92,11 @@ link.bad-input:
     - '''(?:[^'']*/)?(?P<library>[^''/]+\.(?:a|so|lib|dylib))'', needed by .*missing|No rule to make target ''(?:[^'']*/)?(?P<library>[^''/]+\.(?:a|so|lib|dylib))(?:''|$)'
     - '(?:gcc|g\+\+|\bcc|c\+\+)\S*: (?:error: )?(?:\S*/)?(?P<library>[^\s/]+\.(?:a|so|lib|dylib)): No such file|error: no such file or directory: ''(?:[^'']*/)?(?P<library>[^''/]+\.(?:a|so|lib|dylib))'''
     - '\.(?:o|a|so): not an object or archive'
+    - '^\S*(?:ar|nm|ranlib): .*malformed archive|member at \d+ is not an ELF object|archive member .* (?:not a mach-o file|is not mach-o)|unsupported tapi file type|is not a valid libtool archive|could not find native static library ''(?P<library>[^'']+)|fatal error C1047: '
+    - '\(Producer: ''[^'']*'' Reader: ''|nvlink fatal +: (?:Input file|Could not (?:find|open))|have the same architectures \(\w+\) and can''t|Unable to recognise the format of the input file|was not recognized as a valid object file'
   unless: ['DSO missing from command line|cannot open output file|cannot find entry symbol']
+  leads_to:
+    - '^Undefined symbols for architecture |^ld: symbol\(s\) not found for'
   matches:
     - '/usr/bin/ld: cannot find -lz: No such file or directory'
     - 'ld.lld: error: cannot open crtbegin_so.o: No such file or directory'
@@ -112,8 +119,12 @@ link.error:
     - '^\S*{{linker}}: (?:fatal )?error: |\berror LNK\d{4}: |{{linker}}: (?:final link failed|failed to set dynamic section sizes)'
     - '^\S*{{linker}}: .*(?:will not fit in region|overflowed by \d)'
     - 'liblto_plugin\S* not found|error loading plugin'
+    - '{{linker}}: (?:BFD .*)?internal error(?: in|, aborting)|^ld: Assertion failed: |syntax error in VERSION script|TLS (?:definition|reference) in \S+ .*mismatches non-TLS|error CVT1100: '
   unless:
     - ': Permission denied$'
+    - 'error LNK1(?:000|102|158|168|180): '
+  hints:
+    - '^nvlink (?:fatal|error) +: |^Sketch too big'
   matches:
     - 'ld.lld: error: section .text will not fit in region ''rom'': overflowed by 8 bytes'
     - "/usr/bin/ld: region `rom' overflowed by 8 bytes\ncollect2: error: ld returned 1 exit status"

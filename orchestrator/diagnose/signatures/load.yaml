@@ -36,9 +36,12 @@ load.missing-symbol:
     - 'AttributeError: function ''(?P<symbol>\w+)'' not found|\[WinError 127\]'
     - '\b0xC0000139\b|exit(?:ed with)? (?:code|status):? (?:-1073741511|3221225785)\b'
     - 'Couldn''t resolve native function ''(?P<symbol>\w+)'
+    - 'LoadLibrary failed with error 127|cannot get address for ''(?P<symbol>\w+)'' from|^\w+: Unknown symbol (?P<symbol>\w+) \(err'
   hints:
     - '\bundefined symbol:? +''?(?P<symbol>[A-Za-z_][\w.$]*\w)'
     - '(?P<symbol>\w+) is missing from \S+ shared library'
+  unless:
+    - 'named ''OrtSessionOptionsAppendExecutionProvider'
   matches:
     - 'dlopen failed: cannot locate symbol "strtod_l" referenced by "/data/app/x/libdemo.so"...'
     - 'OSError: ./libdemo.so.2: undefined symbol: _ZN4demo3runEv'
@@ -93,6 +96,7 @@ load.missing-library:
     - 'Cannot load library: .*Library ''(?P<library>[^'']+)'' not found'
     - 'cannot initialize \w+ without (?:the )?(?P<library>\w+) library'
     - '(?P<library>[^\s/]+\.(?:so|dll|dylib)) (?:was )?not found in(?:side)? (?:the )?JAR'
+    - 'Could not start dynamically linked executable|auto-patchelf could not satisfy dependency (?P<library>\S+)|one or more of its dependencies could not be loaded|Visual C\+\+ Redistributable .*not installed|Unable to dlopen\('
   hints:
     - '^(?P<library>{{shared-object}}) => not found'
     - 'DLL load failed|Failed to load dynamic library ''(?:[^'']*/)?(?P<library>[^''/]+)|was not found\. Reinstalling the program'
@@ -128,6 +132,7 @@ load.abi-mismatch:
     - 'mach-o(?: file)?, but (?:is an incompatible|wrong) architecture|: not executable: (?:32|64)-bit ELF file'
     - 'expected \w+ architecture, but was|BadImageFormatException|incompatible architecture \(have|%1 is not a valid|no suitable image found.*architecture'
     - '\b0xC000007B\b|exit(?:ed with)? (?:code|status):? (?:-1073741701|3221225595)\b'
+    - 'CPU does not support x86-64-v\d|CPU ISA level is lower than required|Architecture did not match \(|is not compatible with the version of Windows|aapt2: \d+: Syntax error: '
   matches:
     - 'libdemo.so: wrong ELF class: ELFCLASS32'
     - 'bash: ./demo: cannot execute binary file: Exec format error'
@@ -150,7 +155,7 @@ load.symbol-version:
     - 'version ''?(?P<version>(?:GLIBC|GLIBCXX|CXXABI|GCC|GOMP)_[\w.]+)''? not found'
     - 'symbol (?P<symbol>\S+?),? version (?P<version>\S+) not defined in file (?P<library>\S+)'
     - 'cannot find "(?P<library>[^"]+)" from verneed\['
-    - 'The (?:requested API|given) version \[\d+\] is not (?:available|supported)'
+    - 'cannot find verneed/verdef for version|too-recent versioned symbols|^FATAL: kernel too old|built for (?:macOS|Mac OS X|iOS) [\d.]+ which is newer than running'
   unless: ['weak version']
   matches:
     - "./demo: /lib/libc.so.6: version `GLIBC_2.38' not found (required by ./demo)"
@@ -174,6 +179,7 @@ load.page-size:
     - '(?P<library>{{shared-object}}): UNALIGNED \(2\*\*|Found [1-9]\d* unaligned libs|Unsupported system page size'
     # What a 16 KB device says of a 4 KB library before Android 16: it has mapped the wrong bytes.
     - 'empty/missing DT_HASH/DT_GNU_HASH in \\?"(?:[^"]*/)?(?P<library>[^"/\\]+)'
+    - 'can''t enable GNU RELRO protection for'
   matches:
     - 'libdemo.so: ELF load command address/offset not page-aligned'
     - 'dlopen failed: "/data/app/x/libdemo.so" program alignment (4096) cannot be smaller than system page size (16384)'
@@ -206,6 +212,7 @@ load.corrupt-library:
     - 'dlopen\(.*(?:not a mach-o file|slice is not valid mach-o)'
     - 'too small to be an ELF executable'
     - 'dlopen failed: (?:unsupported|invalid) DT_\w+'
+    - 'phdr mmap failed|can''t load program header table|missing LC_UUID load command'
   unless: ['^\S*ldconfig|^\S*{{linker}}: error: ']
   matches:
     - 'OSError: /opt/libdemo.so: invalid ELF header'
@@ -248,7 +255,9 @@ load.tls:
   title: The library uses thread-local storage in a way that the loader can't give it
   advice: Compile for the real minSdk, so that the NDK emulates it below API 29, and without -ftls-model=initial-exec.
   rank: 80
-  patterns: ['using IE access model|cannot allocate memory in static TLS block|unsupported ELF TLS DT entry|unexpected TLS reference to|unknown reloc type 103[01]\b']
+  patterns:
+    - 'using IE access model|cannot allocate memory in static TLS block|unsupported ELF TLS DT entry|unexpected TLS reference to|unknown reloc type 103[01]\b'
+    - 'TLS segment is underaligned'
   matches: ['libdemo.so: cannot allocate memory in static TLS block']
   misses: ['checking for thread-local storage... yes']
 

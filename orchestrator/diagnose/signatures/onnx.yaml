@@ -20,6 +20,7 @@ onnx.bad-model:
     - 'Type Error: Type parameter \(|Node \(.*\) Op \(\w+\) \['
     - 'Node ?\(.*\) (?:with schema\S* )?has (?:input|output) size \d+ not in range|Required attribute ''\w+'' is missing|is not a graph input, initializer, or output of a previous node|Mismatched attribute type in|Field ''\w+'' of ''?\w+''? is required but missing|is not output of any previous nodes'
     - 'Failed to find kernel def hash'
+    - 'protobuf of onnx model is too large|Unable to find kernel hash|GetFileLength for \S+ failed|Exception during initialization: filesystem error|Unsupported model_type in config|must specify opset_import|Could not find any ONNX model|(?:No such file or directory: |Error opening |File at )''?\S+(?:\.onnx|\.ort|genai_config\.json)\b|\.onnx''? (?:does not|doesn''t) exist|parsing ''\S*genai_config\.json'' JSON Error|While parsing node number \d|Node \[\S+\]:\(.*\) parse error'
   misses:
     - 'Load model from dense.onnx'
   hints:
@@ -41,6 +42,7 @@ onnx.provider-failed:
     # It goes on with the CPU, and so only warns.
     - 'Specified provider ''(?P<provider>\w+)'' is not in available provider names'
     - 'no available backend found|Failed to (?:load|find) (?:shared library|provider).*onnxruntime_providers'
+    - 'CUDA_PATH is set but CUDA wasn|as mentioned in the GPU requirements page|conflicting install between ''onnxruntime|There''s no data transfer registered for copying|--execution-providers?: invalid choice|entry point named ''OrtSessionOptionsAppendExecutionProvider|Failed to create MLModel|failed to asynchronously prepare wasm|(?:Ort::?Exception|ONNXRuntimeError).* model_builder\.cc:\d+'
   hints:
     - 'Exception during initialization: .*providers[/\\]'
     - '(?-i:\b(?:ORT_)?EP_FAIL\b)'
@@ -57,6 +59,7 @@ onnx.tensor-mismatch:
   patterns:
     - 'Got invalid dimensions for (?:input|output)|Invalid rank for (?:input|output)|Unexpected input data type\. Actual|Invalid (?:Feed Input|output|input) Name ?:|are missing from input feed|Model requires \d+ inputs\. Input Feed contains|Missing Input: \S'
     - 'tried creating tensor with negative value in shape|not enough space: expected \d|input name cannot be empty|Tensor''s size\(\d+\) does not match data length|Shape \S+ requires \d+ elements but the buffer has|Unknown input name |input ''\w+'' is missing in ''feeds''|Tensor element data type discovered'
+    - 'Shape \[[^\]]*\],? requires \d+ elements|Supplied array is ragged|Cannot convert class \S+ to a OnnxTensor|must match product of dimensions|Missing the following inputs: |Unexpected output data type\. Actual|OrtValue shape verification failed|Input must be a list of dictionaries or a single numpy|can''t be converted to MLDataType|tensor''s data must be type of|Cannot extract Tensor<|NonMatchingDimensions\(|input tensor\[\d+\] check failed|unexpected inference input '''
   misses:
     - 'input x has rank 2'
   hints:
@@ -75,6 +78,7 @@ onnx.kernel-failed:
     - 'status code returned: 0'
   hints:
     - '(?-i:: 6 : RUNTIME_EXCEPTION|ORT_RUNTIME_EXCEPTION)|ErrorCode:RuntimeException'
+    - '^Status Message: \S|Shape mismatch attempting to re-use buffer|\[WebGPU\] Kernel ".*" failed|graph execute error\. Error code'
   unless:
     - 'Exception during initialization'
   matches:
@@ -88,10 +92,13 @@ onnx.export-failed:
   patterns:
     - 'Exporting the operator ''?(?P<op>[\w:]+)''? to ONNX opset version|Unsupported(?::)? ONNX (?:export of|opset version)|Failed to export an ONNX attribute|torch\.onnx\.\S*Error: |ONNX export failed'
     - '\bmake_sure failure: '
+    - 'No Adapter (?:From|To) Version \S+ for (?P<op>\w+)|Simplified ONNX model could not be validated'
   misses:
     - 'ONNX: export success'
   hints:
     - 'ONNX: export failure|Tensorflow op \[.*\] is not supported'
+  unless:
+    - 'is not installed!'
   matches:
     - 'RuntimeError: Exporting the operator roll to ONNX opset version 9 is not supported.'
 
@@ -103,6 +110,7 @@ onnx.error:
     - 'terminate called after throwing an instance of ''(?:Ort::Exception|onnxruntime::)'
   patterns:
     - 'uncaught exception of type (?:Ort::Exception|onnxruntime::)'
+    - 'The (?:requested API|given) version \[\d+\] is not (?:available|supported)|is not compatible with the ONNX Runtime binary found'
   hints:
     - 'ONNX Runtime Status Code: [1-9]|Encountered unknown exception in \w+\(\)'
   matches:

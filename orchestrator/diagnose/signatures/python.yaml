@@ -24,6 +24,9 @@ python.environment:
     - 'does not match the version used to compile Pytorch|mismatches the version that was used to compile|operator torchvision::\w+ does not exist|is not supported by this version of (?:Python|TensorFlow)|Keras 3, but this is not yet supported'
     - 'PYTHON_BIN_PATH.* is not executable'
     - 'Could not find an activated virtualenv|pip-compile exited with code'
+    - 'Torch not compiled with CUDA enabled'
+    - 'doesn''t have a source distribution or wheel for the current|Unable to find installation candidates for (?P<module>\S+)|EnvironmentNameNotFound: |\.MinimumVersionError: |future feature annotations is not defined|bad marshal data|Transformers does not recognize this architecture|Keras 3 only supports V3|Unrecognized keyword arguments passed to \w|Module \w+ is not installed!'
+    - 'attempting to use the default Python toolchain|when using the hermetic Python interpreter|Cannot find a working triton installation|doesn''t have NCCL built in|requires compiling PyTorch with'
   unless: ['Ignored the following|Link requires a different Python']
   hints:
     - 'AttributeError: (?:partially initialized )?module ''(?P<module>[\w.]+)'' has no attribute|^ImportError: \S'

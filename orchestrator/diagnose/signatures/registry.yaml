@@ -39,6 +39,7 @@ registry.duplicate-registration:
     - 'Duplicate registration of device factory|Double registration for (?:name|type)'
     - 'OMP: Error #15: Initializing (?P<library>[^\s,]+), but found|multiple copies of the OpenMP runtime have been linked'
     - 'Trying to register schema with name (?P<op>\w+) .*already registered'
+    - 'Conflicting with a registered kernel|an object with that name is already defined|ALREADY_EXISTS: PJRT_Api already exists'
   hints: ['Cannot register 2 metrics with the same name']
   matches:
     - 'F registry.h:20] Check failed: found == nullptr: codec demo already registered'

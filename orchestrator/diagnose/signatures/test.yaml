@@ -12,9 +12,9 @@ test.failed:
     # gtest, and MIGraphX's own runner
     - '\[  FAILED  \] (?:(?P<count>\d+) tests?\b|(?P<test>[^\s,]+))'
     # pytest
-    - '^(?:\d+: )?(?-i:FAILED|ERROR) (?:[^\s:]*/)?(?P<test>[^\s:/]+\.py::.+?)(?: - .*)?$'
-    - '^(?:\d+: )?=* ?(?P<count>[1-9]\d*)(?: failed in | failed, .* in )[\d.]+s'
-    - '^(?:\d+: )?=* ?(?:\d+ \w+, )*(?P<count>[1-9]\d* errors?) in [\d.]+s'
+    - '^(?-i:FAILED|ERROR) (?:[^\s:]*/)?(?P<test>[^\s:/]+\.py::.+?)(?: - .*)?$'
+    - '^=* ?(?P<count>[1-9]\d*)(?: failed in | failed, .* in )[\d.]+s'
+    - '^=* ?(?:\d+ \w+, )*(?P<count>[1-9]\d* errors?) in [\d.]+s'
     # JUnit: alone or on a device, under Gradle, and under Maven
     - '^(?:1|2|3|4|5|6|7|8|9)\) (?P<test>test\w*\((?:\w+\.)+\w+\))$|^Tests run: \d+, +Failures: (?P<count>[1-9]\d*)|^Error in (?P<test>\w+\((?:\w+\.)+\w+\)):$'
     - '^(?P<test>[\w.$]+ > .+?) ?(?:\[[^\]]*\] ?)? (?-i:FAILED)$|^\d+ tests completed, (?P<count>[1-9]\d*) failed'
@@ -34,6 +34,7 @@ test.failed:
     - 'There were failing tests|There are test failures|^FAILURES!!!'
     - '^(?-i:FAILED): (?P<count>[1-9]\d*) errors$'
     - '^FAILED \((?:failures|errors)=|^Errors while running CTest|^\d+ FAILED TESTS?$|SOME TESTS FAILED|\.(?:cc|cpp|cu|hip):\d+: Failure$|^(?:\d+ )?tests? failed[:.!]'
+    - '^\*+ TEST ''[^'']+'' FAILED|^(?-i:FAIL): \S+ :: \S|Test command failed: |^\S+\.py::\S+ - AssertionError|Tensor-likes are not close|: check .* has failed \['
   misses:
     - '100% tests passed, 0 tests failed out of 4'
     - 'Tests run: 4,  Failures: 0'

@@ -90,6 +90,8 @@ tflite.bad-model:
     - 'Error building tflite model|Unable to open zip archive|Failed to (?:read|load|open|parse|build) (?:the )?(?:tflite|litert(?:-lm)?) (?:model|file)'
     - 'open\(\) failed: \S+\.(?:tflite|task|litertlm)\b|(?:Unable|Failed) to open file at \S+\.(?:tflite|task)\b'
     - 'LLM model file is null|model (?:file|buffer|asset) (?:is|was) (?:null|empty)|ExternalFile must specify at least one of'
+    - 'Did not get operators or tensors in subgraph|non-null scale but null zero_point|buffer is not 4-bytes aligned|Invalid magic number\. Expected ''?LITERTLM|TF_LITE_[A-Z_]+ not found in the model|Failed to load the (?:given model|model file with name)|armnn::ParseException|Armnn Error: Failed to parse|(?:Found too many dimensions in the input array of|Input array not provided for) operation '''
+    - '(?:Unable to load asset: |Can''t find file: |No file with name: |No such file or directory: |Failed to fetch model: )["'']?\S+\.(?:tflite|task|litertlm)\b'
   hints:
     - 'Failed to load model from (?:file|buffer)|Unable to create model from buffer|The model allocation is null/empty'
     - 'Unable to create model from file|Contents of \S+ does not encode'
@@ -134,13 +136,16 @@ tflite.delegate-failed:
     - 'Failed to open device \[Apex'
     - 'Failed to fetch Hexagon NN version|Hexagon Delegate is not supported'
     - 'RET_CHECK failure .*(?:ModifyGraphWithDelegate|inference_calculator_(?:gl|metal))'
+    - 'Node number \d+ \((?P<delegate>\w+ Delegate)\) failed to|doesn''t support Hexagon DSP|hexagon_nn_\w+ failed|Failed to load skel|Failed to retrieve TPU context|Package requires runtime version|USB transfer error \d|HIB Error\. hib_error_status|Failed to initialize Dispatch API|ModifyGraphWithDelegate\(\) failed|GPU processing is disabled in build flags|CoreMl Kernel was not initialized'
   hints:
     - 'Failed to apply delegate|Restored original execution plan after delegate application failure|Error applying delegate|GPU is not supported on this device'
     - 'Failed to build program executable|\[GL_(?:INVALID|OUT_OF)\w+\]: '
+    - 'Can not (?:open|find) OpenCL library on this device'
   unless:
     - 'TfLiteFlexDelegate'
     - 'external delegate from .*library "[^"]*" not found'
     - '\(while executing ''\w+'' via Eager'
+    - 'OrtException|ONNXRuntimeError'
   misses:
     - "ERROR: Following operations are not supported by GPU delegate:\nGATHER: Operation is not supported.\n90 operations will run on the GPU, and the remaining 2 operations will run on the CPU."
   matches:
@@ -157,9 +162,11 @@ tflite.kernel-failed:
     - '(?-i:Type ''?(?:FLOAT|U?INT|BOOL|STRING|COMPLEX)\d*''?) .*not (?:currently )?supported|Hybrid models are not supported on TFLite Micro|Arena size is too small for|Failed to resize buffer\. Requested'
     - 'Failed to allocate (?:tail|temp) memory\. Requested|Failed to allocate memory for (?:node_and_registrations|context->)'
     - '\(while executing ''(?P<op>\w+)'' via'
+    - 'BytesRequired number of \w+ overflowed|Failed to allocate memory for input/output tensors'
   hints:
     - 'Internal error: (?:Unexpected failure when preparing tensor allocations|Failed to run on the given Interpreter)|AllocateTensors\(\) failed|Failed to allocate tensors|Invoke called on model that is not (?:ready|consistent)'
     - 'Attempting to resize (?:a fixed-size tensor|dimension \d)'
+    - 'reference to internal data$|Invoke\(\) called after initialization failed|Must call allocateTensors|TensorFlowLite operation failed|compiled_model\.cc:\d+\] Failed to invoke|Embedding Lookup: index out of bounds|is unsupported by op \w|Cannot allocate memory for the interpreter|Input is too long for the model to process|PlatformException\(Failed to run model'
   misses:
     - 'tensorflow/lite/kernels/reshape.cc:92:3: warning: unused variable ''size'''
   unless:
@@ -178,6 +185,7 @@ tflite.tensor-mismatch:
     - 'The size of byte buffer and the shape do not match|Output object shape mismatch|Provided data count \d+ must match the required count|Label number \d+ mismatch the shape'
     - 'Tensor data is null\. Run allocate_tensors|Invalid tensor index \d+ exceeds|TensorBuffer does not support data type|Invalid (?:input|output) tensor (?:name|index)|Cannot (?:get|resize) tensor: |Input Tensor.* (?:has|with) (?:invalid|wrong|unexpected) (?:shape|type|dim)|The shape of a \w+ image should be'
     - 'Cannot convert an? TensorFlowLite tensor|Shape of output target .* does not match|of input data does not match with the DataType|\d-th input dimension should be|Input Buffer size .* does not match the Input Tensor'
+    - 'Invalid (?:Input name \(\S+\) for|number of inputs provided for running a) SignatureDef|Invalid signature_key provided|Input tensor shape mismatch: |array to be loaded does not match the specified shape|Cannot find an axis to label|Mismatched lengths \(\d+ and \d+\) in dimension'
   misses:
     - 'copying to a TensorFlowLite tensor'
   matches:
@@ -224,6 +232,8 @@ tflite.conversion-failed:
     - ': error: loc\((?:callsite|fused|")|(?:\.py:\d+:[01]|<unknown>:0): error: (?:.*tensor<|''tfl?\.)'
     - 'error: failed while converting: |Ops that (?:can be supported by the flex runtime|need custom implementation)'
     - '^loc\((?:callsite|fused|").*\): error: '
+    - 'can only convert a single ConcreteFunction|std_dev and mean must be defined|''quantized_input_stats'' flag must be|Quantization (?:input stats are not available|to 16x8-bit not yet supported)|Invalid quantization params for op|Mismatch between number of weight maxs|Please freeze the graph using|doesn''t support control flow ops|Initial model input type must be|Unsupported output type \w+ for output tensor'
+    - '^Internal compiler error\. Aborting|^Model not quantized$|^Compilation failed: Model failed in Tflite|Edge TPU: export failure|BackendIsNotSupposedToImplementIt|Lowering not found: |^ERROR: \w+ OP is not yet implemented'
   hints:
     - 'ConverterError\b|Could not translate MLIR to FlatBuffer|TOCO failed'
     - '(?:Failed to convert|Conversion failed|export failure).*(?:tflite|TensorFlow Lite)|TensorFlow Lite: export failure|Converting unsupported operation'
