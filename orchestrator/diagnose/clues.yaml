@@ -11,6 +11,7 @@ build.permission-denied:
   - says: 'permission denied|access (?:is )?denied|operation not permitted|\bEACCES\b|\b(?:errno|os error|error number):? 13\b|\bEPERM\b|read-only file system|PermissionError|AccessDeniedException|\bnot writ[e]?able|insufficient (?:permission|privilege)|must (?:be )?(?:run )?(?:as )?root'
     unless: 'https?://|SecurityException|Permission Denial'
   - {says: 'being used by another process|not have (?:\w+ )?permissions?|must be (?:readable and )?writable|Unable to delete (?:directory|file)'}
+  - {says: 'Отказано в доступе|Keine Berechtigung|Permission non accordée|Permiso denegado|Permissão negada|Permesso negato'}
 
 fetch.corrupt-archive:
   - says: 'not in gzip format|opening zip file|not a (?:valid )?(?:zip|gzip|tar|bzip2) (?:file|archive)|does not look like a tar|ZipException|BadZipFile|END header not found|central.directory|unexpected (?:EOF|end of (?:file|archive|zlib))|tarfile\.\w+Error|invalid compressed data|end-of-stream marker'
@@ -24,9 +25,9 @@ load.missing-symbol:
   - {about: '{{native-library}}|dlsym|GetProcAddress', says: '(?:symbol|entry point|procedure|function)\b.*{{absent}}|(?:{{absent}}|undefined|unresolved|resolve) (?:\S+ )?(?:symbol|entry point|procedure)'}
 
 load.missing-library:
-  - {about: '{{native-library}}', says: '{{absent}}|{{failed-to}} (?:to )?(?:load|open|dlopen)|open failed|load\w* (?:has )?failed|not (?:be )?loaded', unless: '{{linker}}: |\.so\W* (?:doesn''t|does not) exist|copy|package|install|\.dll'' .*(?:metadata|assembly)|delegate'}
+  - {about: '{{native-library}}', says: '{{absent}}|{{failed-to}} (?:to )?(?:load|open|dlopen)|open failed|\bload\w* (?:\S+ ){0,3}failed|not (?:be )?loaded', unless: '{{linker}}: |\.so\W* (?:doesn''t|does not) exist|copy|package|install|\.dll'' .*(?:metadata|assembly)|delegate'}
   - {says: 'UnsatisfiedLinkError|dlopen\b'}
-  - {says: '{{absent}}|{{failed-to}} load', in: 'ctypes[/\\]|[lL]oadLibrary|DynamicLibrary'}
+  - {says: '{{absent}}|{{failed-to}} load', in: 'ctypes[/\\]|[lL]oadLibrary|DynamicLibrary|LibraryLoader'}
   - {says: '\b(?:load(?:ing)? library|library load\w*) failed|{{failed-to}} (?:find|load) (?:the )?\w+ library\b', unless: '{{linker}}: |static|OpenCL|dispatch|provider|Configuration Error'}
 
 python.environment:
@@ -129,9 +130,6 @@ tflite.interpreter-failed:
 gpu.out-of-memory:
   - {about: '\b(?:gpu|video|vram|rocm\d|cuda\d|hip|kv.cache|TRT)\b|gpu_memory', says: 'out ?of ?memory|(?:{{failed-to}}|\bfail) alloc|allocation fail|no available memory|(?:not enough|insufficient|free) memory|gpu_memory_utilization'}
 
-gpu.unavailable:
-  - {says: '\bno (?:\w+ ){0,3}(?:GPU|HIP|CUDA|ROCm|OpenCL|AMD)s?(?: \w+)? (?:is |are |was |were )?(?:available|found|detected|present|visible)|(?:GPU|HIP|CUDA|ROCm|OpenCL|HSA|Vulkan)(?: \w+)? (?:is |are )?(?:not available|unavailable|not detected)|{{failed-to}} (?:find|detect) (?:any |an? |the )?(?:\w+ )?GPU|during GPU discovery', unless: 'delegate|provider|install|linker'}
-
 gpu.arch-mismatch:
   - {about: '\bgfx\d|\bMI\d00\b|\bsm_\d|compute capability|gpu arch', says: 'not support|unsupported|only (?:\w+ ){0,4}support|no (?:\w+ )?(?:code|kernel|binary|library)|{{absent}}|mismatch|invalid'}
 
@@ -159,10 +157,11 @@ compile.missing-header:
 
 configure.tool-missing:
   - {about: '(?:^|[\s''"])(?:{{tool}})(?:\.exe)?(?:$|[\s''",]|\.$|\. )|(?:^|[\s''"])(?:executable|command|program|compiler|linker|toolchain)(?:$|[\s''":,])|(?-i:\bPATH\b)', says: '{{absent}}|please install|(?:must|needs? to) (?:be )?install|not (?:in|on) (?:the |your )?\$?PATH|is required', unless: 'graph|plugin|failed to produce|argument|operand|option|returned non-zero|exit (?:code|status|value)'}
+  - {says: '{{no-such-command-in-other-scripts}}'}
 
 compile.error:
   - {says: '^\S+:\d+(?::\d+)?: (?:fatal )?error\b|{{source}}\W+(?:line )?\d+\W+(?:\d+\W+)?error\b|{{compiler}}: (?:fatal )?error: |\bC\+\+ compilation of rule|: Compiling \S+ .*failed', unless: 'exception|runtime error|check failed|^\S+\.(?:py|sh)\b'}
-  - {says: '\bcompil(?:e|ation) ?(?:has )?(?:failed|error)|{{failed-to}} compil|error: command .*{{compiler}}'' failed|^CompileC ', unless: 'shader|regex|model|graph|kernel'}
+  - {says: '\bcompil(?:e|ation) ?(?:has )?(?:failed|error)|{{failed-to}} compil|error: command .*{{compiler}}'' failed|^CompileC ', unless: '^AssertionError|shader|regex|model|graph|kernel'}
   # A compiler's message, without its place.
   - {about: '(?:^|: )(?:fatal )?error(?:\[\w+\]| \w\w\d+)?: ', says: 'error: expected [''a-z]|\[-[Wf][\w+=-]+\]$|of type ''|is ambiguous|does not override|instruction|inlining failed|selected processor|\b(?:undeclared|redeclar\w+|incomplete type|constexpr|template|lvalue|operands? (?:of|to|for) |identifier|specifier|namespace ''|initializer|typedef|overload\w*)|isn''t defined for the|^error TS\d', unless: '^\w+Error'}
   - {under: 'task ''\S*compile\w*(?:Kotlin|JavaWithJavac|Java)''', says: 'compil|\berror: ', unless: '{{absent}}|property|resolve'}
@@ -176,6 +175,7 @@ fetch.not-found:
 
 build.missing-file:
   - {about: '\b(?:files?|director(?:y|ies)|folder|path|assets?|checkpoint|submodule)\b|\w[/\\][\w.-]+|\w\.[a-z]\w{1,7}\b[''"]', says: '{{absent}}|(?:{{failed-to}}|\berror) open|is not a (?:file|directory|valid (?:path|checkpoint))|^Invalid (?:\w+ )?path\b', unless: 'magic|format|argument|attribute|\bkeys?\b|\bmethod\b|\bproperty\b|\bclass\b|camera|/dev/|^rm: |matching client|\bresource |https?://|failed to produce|\bfield\b|signature|\bsection\b'}
+  - {says: '{{no-such-file-in-other-scripts}}'}
 
 crash.assertion:
   - {says: '^(?:[\w.]+\.)?AssertionError\b|\bassert(?:ion)? (?:has )?fail|\bMust be non NULL'}

@@ -17,7 +17,13 @@ booted: >-
 absent: >-
   \bnot (?:be |been )?(?:found|located|installed|present)\b|\bno such\b|\bmissing\b|(?:n't|not) exists?\b|\bshould exist|\bfound no\b|\bnon-?existent|(?:not|n't|unable to|failed to) (?:find|locate|detect)\b|\bno \S+(?: \S+){0,2} (?:was |were )?found
 
-no-such-file-translated: 'Datei oder Verzeichnis nicht gefunden|Aucun fichier ou dossier de ce type|No existe el (?:archivo|fichero) o el directorio'
+# As glibc and bash translate them. Scripts other than Latin and Chinese can't be searched for, so only clues have them.
+no-such-file-translated: >-
+  Datei oder Verzeichnis nicht gefunden|Aucun fichier ou dossier de ce type|No existe el (?:archivo|fichero) o el directorio|Arquivo ou diretório inexistente|File o directory non esistente|Bestand of map bestaat niet|Nie ma takiego pliku ani katalogu|bir dosya ya da dizin yok|没有那个文件或目录|沒有此一檔案或目錄
+no-such-file-in-other-scripts: 'Нет такого файла или каталога|そのようなファイルやディレクトリはありません|그런 파일이나 디렉터리가 없습니다'
+no-such-command-translated: >-
+  Kommando nicht gefunden|Befehl nicht gefunden|commande introuvable|orden no encontrada|comando não encontrado|comando non trovato|opdracht niet gevonden|nie znaleziono polecenia|未找到命令|找不到命令|指令找不到|不是内部或外部命令
+no-such-command-in-other-scripts: 'команда не найдена|コマンドが見つかりません|명령어를 찾을 수 없음'
 
 failed-to: >-
   \b(?:fail(?:ed|s|ure)? to|unable to|not able to|can ?not|can't|could ?n[o']t(?: be)?|error (?:while|when|in|on|during)|error|failed)

@@ -111,7 +111,7 @@ error:
   - '\[CXX1\d\d\d\] \S'
   - '"(?:kind|level|severity|levelname)": ?"(?:error|fatal|critical)"'
   - '\bcargo::error='
-  - '^(?:ptxas|nvlink|nvcc)(?: \S+, line \d+;)? (?:fatal|error) +: '
+  - '^(?:ptxas|nvlink|nvcc) (?:fatal|error) +: '
   - '\] \*ERROR\* \w|\blevel=(?:error|fatal) |called .Result::unwrap\(\). on an .Err|: catastrophic error: '
   - '^(?-i:Uncaught \(in promise\) |Invariant Violation: |CommandInvokationFailure: )|^==> Error: '
 
@@ -146,6 +146,7 @@ complaint:
   - '^(?-i:\[!\]|e:|E:|Status Message:|Failure \[) ?\S|^Exception\(\d+\) tid|^<class ''[\w.]+Error''>|^(?:\w+\.){2,}[A-Z]\w+: \w'
   - '\brequires\b.* (?:or (?:later|higher|newer|above)|to be)\b|\byou (?:must|need to)\b|\bplease (?:install|set|add|upgrade|update|specify|make sure)\b|\bis (?:too low|disabled|removed|unavailable)\b|\bnot (?:equal|large enough|accepted)\b|\bconflict(?:s|ing)\b|\bCircular dep'
   - '\(\) failed\b|\bwas unexpected\b|\berror -\d|\boverflow\b|\bwrong \w|\bdo(?:es)? not (?:match|provide)\b|^There (?:is|are) no \w|^Did not find \w'
+  - '{{no-such-file-in-other-scripts}}|{{no-such-command-in-other-scripts}}|Отказано в доступе|Keine Berechtigung|Permission non accordée|Permiso denegado|Permissão negada|Permesso negato'
 
 # These count anywhere, unless a success follows or the log ends well.
 outright-complaint:
@@ -176,7 +177,7 @@ remark:
 good-end:
   - '^\W{0,4}(?:all )?(?:done|ok|finished|passed|complete|completed|success(?:ful(?:ly)?)?|ready)\b|\b(?:succeeded|successfully|is ready|passed)\W*$'
   - '\(ignored\)$|\bexit(?:ed with)? (?:code|status):? 0\b|^Cleaning up orphan processes|^#\d+ DONE'
-  - '\b0 (?:errors?|failed|failures?)\b|\b(?:errors?|failures?|failed): 0(?:$|[^.\d]|\.(?:$|\D))|^Results saved to|^Process finished with exit code 0'
+  - '\b0 (?:errors?|failed|failures?)\b|\b(?:errors?|failures?|failed): 0(?:$|[^.\d]|\.(?:$|\D))|^Results saved to|^\d+ operations will run on the GPU|^Process finished with exit code 0'
 
 # A process of a logcat has crashed. Without a `pid`, it is the one that wrote the line.
 crashed-process:

@@ -25,7 +25,7 @@ _SPEAKER = [
     r"\w{3} [ \d]\d \d\d:\d\d:\d\d [\w.-]{1,64} [\w./-]{1,64}(?:\[\d{1,7}\])?: ",  # syslog
     r"(?:[\d:.]{12} )?\[(?:ERROR|QUIET|LIFECYCLE)\] \[(?:org\.gradle\.[\w.]{1,100}|system\.(?:err|out))\] ",  # --debug
     r"(?:[\d:.]{12} )?\[DEBUG\] \[TestEventLogger\] ",
-    rf"\(\d\d:\d\d:\d\d\) |{_TIME}(?:---| - |:? {{1,2}})|\[ *\d{{1,6}}s\] |\d{{1,6}}\.\ds\t\d{{1,6}}\t",
+    rf"\(\d\d:\d\d:\d\d\) |{_TIME}(?:---| - | {{1,2}}|: (?!F ))|\[ *\d{{1,6}}s\] |\d{{1,6}}\.\ds\t\d{{1,6}}\t",
     # The name of a job, a machine, a worker or a process, which says nothing of how things went.
     rf"\[(?![^\]]{{0,80}}(?i:{_TELLING}))[A-Za-z][\w./:=, -]{{2,80}}\](?::? |:)",
     r"\(\w{1,40} [\w= ]{0,40}pid=\d{1,7}[^)]{0,80}\) |\[\d{1,4},\d{1,4}\]<std(?:out|err)>:",  # Ray, vLLM, mpirun

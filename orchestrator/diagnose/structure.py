@@ -29,7 +29,9 @@ ALARMING = re.compile(
 _THROWABLE = re.compile(r"(?:[\w$]+\.)+[\w$]+(?::|$)|[\w$]*(?:Exception|Error)\b")
 _ANDROID_CRASH = re.compile(r"^FATAL EXCEPTION|^Process: \S+, PID: ")
 _JAVA_FRAME = re.compile(r"at \S|\.\.\. \d+ (?:more|common frames)")
-_PYTHON_FRAME = re.compile(r'File "|File \S+\.py:\d+, in |\S+\.pyc?(?::\d+:)? in ')  # The last two are IPython's, pytest's.
+_PYTHON_FRAME = re.compile(
+    r'File "|File \S+\.py:\d+, in |\S+\.pyc?(?::\d+:)? in '
+)  # The last two are IPython's, pytest's.
 _FRAME_BELOW = re.compile(r"at \S|#\d+ ")
 _PYTHON_EXCEPTION = re.compile(r"(?:[\w.<>]+\.)?_?[A-Z]\w*(?::(?: |$)|$)|[\w.]+\.\w*error: |Error in \w+: ")
 _END_OF_GRADLE_REPORT = re.compile(r"(?:\* )?(?:Try:|Exception is:|Get more help|Where:)|BUILD FAILED|> Task :|={10}")
@@ -113,8 +115,9 @@ def paragraph_below(line: LogLine) -> ReportLine | None:
     if not (first := next(lines, None)) or not first.words:
         return None
     below = list(islice(lines, _MAX_MESSAGE_LINES))
-    # CMake sets a path off with empty lines, and comes to the point after it.
-    if [bool(other.words) for other in below[:4]] == [False, True, False, True] and below[1].indent > first.indent:
+    # CMake sets a path off with empty lines, and comes to the point after it, or only lists what it has tried.
+    sets_off = [bool(other.words) for other in below[:4]] == [False, True, False, True]
+    if sets_off and below[1].indent > first.indent and not below[3].words.startswith("Tried "):
         ending = _continued(below[3], iter(below[4:]))
         return replace(ending, text=" ".join([first.words, below[1].words, own_words(ending.text)]))
     return _continued(first, iter(below))

@@ -29,6 +29,8 @@ NEW_WORDING = {
     "gpu.arch-mismatch": "RuntimeError: attention only supports gfx942",
     "gpu.compile": "RuntimeError: MIGraphX met an odd operator",
     "gpu.library-error": "RuntimeError: hipStreamCreate gave 3",
+    "gpu.out-of-memory": "RuntimeError: an allocation failed in VRAM",
+    "gradle.script-error": "A problem occurred configuring project ':app'.\n> The moon is full",
     "java.uncaught-exception": "org.example.SealException: no\n\tat org.example.Seal.open(Seal.java:1)",
     "link.bad-input": "error: codec.a has an odd file format",
     "link.error": "/usr/bin/ld: a.o: the section table is odd\ncollect2: error: ld returned 1 exit status",
@@ -62,8 +64,8 @@ def test_new_wording_gets_the_signature_of_its_kind(signature):
 def test_clues_are_sound_and_never_excuse_a_failure(signature):
     assert not rules()[signature].infrastructure
     for clue in clues()[signature]:
-        assert {"about", "says", "in"} & set(clue)
-        assert set(clue) <= {"about", "says", "unless", "in"}
+        assert {"about", "says", "in", "under"} & set(clue)
+        assert set(clue) <= {"about", "says", "unless", "in", "under"}
         assert not any(compiled(expanded(pattern)).search("") for pattern in clue.values())
 
 
@@ -77,6 +79,18 @@ def test_clues_are_sound_and_never_excuse_a_failure(signature):
 )
 def test_a_look_alike_is_no_clue(log):
     assert signature_of(log) == "unknown"
+
+
+@pytest.mark.parametrize("frame", ['  File "{}", line 1, in run', "File {}:1, in run()", "{} in run()"])
+def test_a_converter_is_blamed_for_an_exception_at_any_depth_of_its_own_traceback(frame):
+    def traceback(*paths):
+        frames = "".join(f"{frame.format(path)}\n    go()\n" for path in paths)
+        return f"Traceback (most recent call last):\n{frames}ValueError: no\n"
+
+    converter, others = "/venv/tensorflow/lite/python/lite.py", ["/venv/keras/layer.py"] * 20
+    assert signature_of(traceback(converter, *others)) == "tflite.conversion-failed"
+    caught = "\nDuring handling of the above exception, another exception occurred:\n\n"
+    assert signature_of(traceback(converter) + caught + traceback(*others)) == "unknown"
 
 
 def test_a_clue_alone_is_no_failure():

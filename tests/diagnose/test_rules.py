@@ -37,6 +37,14 @@ PREFIXES = [
     "\x1b[1;31m",
     "builder-1  | ",
     "Jan  2 10:00:00 runner-1 build[500]: ",
+    "2026-01-02 10:00:00,123 ",
+    "2026/01/02 10:00:00 ",
+    "[linux-x86_64] ",
+    "(Worker rank=0 pid=500) ",
+    "[1,0]<stderr>:",
+    "jaxlib> ",
+    "7: ",
+    "  cargo:warning=",
 ]
 
 

@@ -68,6 +68,23 @@ android.ndk-config:
     - "ERROR: no such package '@androidndk//': Unable to read the Android NDK at /ndk, the path may be invalid."
     - 'build.sh: line 4: ANDROID_NDK_HOME: unbound variable'
     - 'No compatible library found for //seal/seal. Rejected the following libraries:'
+    - 'Error in fail: Either the ANDROID_NDK_HOME environment variable or the path attribute of android_ndk_repository must be set.'
+    - 'Bazel requires Android build tools version 30.0.0 or newer, 28.0.3 was provided'
+    - 'error: Could not find any NDK.'
+    - 'Android: Neither the NDK or a standalone toolchain was found.'
+    - 'Invalid Android ABI: armeabi-v8a.'
+    - '> [CXX1201] ABIs [armeabi] are not supported for platform. Supported ABIs are [arm64-v8a, armeabi-v7a, x86, x86_64].'
+    - '> Failed to find target with hash string ''android-34'' in: /opt/android-sdk'
+    - 'ERROR: Unknown host CPU architecture: arm64'
+    - 'Android NDK: NDK Application ''local'' targets unknown ABI(s): arm64'
+    - '> Failed to find Platform SDK with path: platforms;android-35'
+    - '$ANDROID_NDK_HOME=/opt/ndk is invalid at (eval 10) line 36.'
+    - 'Android NDK: jni/Android.mk: Cannot find module with tag ''cocos'' in import path'
+    - 'Release app bundle failed to strip debug symbols from native libraries.'
+    - 'no NDK aarch64-linux-android-gcc on $PATH at (eval 10) line 124.'
+    - 'Error: Could not determine SDK root.'
+    - 'Skipping following packages as the license is not accepted:'
+    - 'error: failed to load include path /sdk/platforms/android-35/android.jar.'
   misses: ['NDK is missing a "platforms" directory.', 'WARNING: The NDK version in /ndk is 25, which is not supported by Bazel']
 
 android.install-failed:
@@ -88,8 +105,10 @@ android.install-failed:
   hints:
     - 'adb(?:\.exe)?: failed to install |Failed to install APK|com\.android\.ddmlib\.InstallException|Requested internal only, but not enough space'
     - 'Installation failed due to|Installation did not succeed|The application could not be installed'
-    - 'Failed to install on any devices|Installation of the app failed|Error while Installing APK|DELETE_FAILED_INTERNAL_ERROR'
-  matches: ['adb: failed to install demo.apk: Failure [INSTALL_FAILED_NO_MATCHING_ABIS: Failed to extract native libraries, res=-113]']
+    - 'Failed to install on any devices|Installation of the app failed|Error while Installing APK'
+  matches:
+    - 'adb: failed to install demo.apk: Failure [INSTALL_FAILED_NO_MATCHING_ABIS: Failed to extract native libraries, res=-113]'
+    - 'Skipping device ''Pixel_4(AVD)'' for ''app:debug'': minSdkVersion [26] > deviceApiLevel [24]'
   misses: ["Failure [INSTALL_FAILED_UPDATE_INCOMPATIBLE]\nPerforming Streamed Install\nSuccess", 'Failure [DELETE_FAILED_INTERNAL_ERROR]']
 
 android.duplicate-library:
@@ -101,7 +120,9 @@ android.duplicate-library:
     - '(?:files found with path|found with OS independent path) ''lib/[^/]+/(?P<library>[^'']+)'''
     - '(?P<library>[^\s/\\]+\.so): (?:Error: )?Duplicate resources'
     - '(?:Duplicate files copied in APK |already contains entry ''|contain the same native library '')lib/[^/]+/(?P<library>[^\s'']+)|Found plugins with same names and architectures'
-  matches: ["2 files found with path 'lib/x86_64/libc++_shared.so' from inputs:"]
+  matches:
+    - '2 files found with path ''lib/x86_64/libc++_shared.so'' from inputs:'
+    - '> Multiple modules [base, feature] contain the same native library ''lib/arm64-v8a/libfoo.so'''
   misses: ["2 files found with path 'META-INF/LICENSE' from inputs:"]
 
 android.uneven-abis:
@@ -138,6 +159,7 @@ android.manifest-merge:
     - '> Task :app:processDebugManifest'
   matches:
     - '> Manifest merger failed : uses-sdk:minSdkVersion 19 cannot be smaller than version 21 declared in library [a:b:1]'
+    - 'tools:replace specified at line:12 for attribute android:label, but no new value specified'
 
 android.shrinker-failed:
   title: R8, D8 or ProGuard failed
@@ -161,6 +183,8 @@ android.shrinker-failed:
     - 'WARNING: R8: Invalid stack map table at instruction 9'
   matches:
     - 'ERROR: /app/proguard-rules.pro:4:1: R8: Expected char ''-'''
+    - 'D8: Invoke-customs are only supported starting with Android O (--min-api 26)'
+    - 'trouble processing "java/lang/Object.class":'
 
 android.library-storage:
   title: The app stores a library in a way that devices can't use

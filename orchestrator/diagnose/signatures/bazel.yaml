@@ -35,6 +35,12 @@ bazel.version-mismatch:
     - 'Please upgrade your bazel installation to version 6.1.0 or higher'
     - "ERROR: The project you're trying to build requires Bazel 6.1.0 (specified in /src/.bazelversion), but it wasn't found"
     - 'ERROR: --noenable_workspace :: Unrecognized option: --noenable_workspace'
+    - 'ERROR: Bazel version 6.4.0 is not compatible with module "rules_swift@2.1.1" (bazel_compatibility: [>=7.0.0])'
+    - 'Error: no native function or rule ''proto_library'''
+    - 'Command ''mod'' not found. Try ''bazel help''.'
+    - 'Error: ''apple_common'' value has no field or method ''multi_arch_split'''
+    - 'ERROR: tensorflow/lite/c/BUILD:23:24: no such attribute ''exec_tools'' in ''genrule'' rule'
+    - 'Error in use_repo_rule: name ''use_repo_rule'' is not defined'
   misses: ['Build label: 6.5.0']
 
 bazel.missing-target:
@@ -63,6 +69,11 @@ bazel.missing-target:
   matches:
     - "ERROR: no such target '//demo:lib': target 'lib' not declared in package 'demo'"
     - "ERROR: no such package 'demo': BUILD file not found in any of the following directories."
+    - 'ERROR: error loading package '''': cannot load ''@local_config_cuda//cuda:build_defs.bzl'': no such file'
+    - 'ERROR: Skipping ''mediapipe/examples/...'': no targets found beneath ''mediapipe/examples'''
+    - 'ERROR: The ''build'' command is only supported from within a workspace (below a directory having a MODULE.bazel file).'
+    - 'ERROR: Skipping ''C:/Program Files/Git/tensorflow/lite:tensorflowlite'': invalid package name ''C'': package names may not contain '':'''
+    - 'ERROR: No test targets were found, yet testing was requested'
   misses: ['INFO: Found 1 target...', "ERROR: no such package '@x//': java.io.IOException: Error downloading [https://a.example/x.zip] to /x.zip: Read timed out"]
 
 bazel.undeclared-inclusion:
@@ -75,7 +86,9 @@ bazel.undeclared-inclusion:
     - 'this rule is missing dependency declarations for the following files'
     - 'error: module (?P<target>\S+) does not depend on a module exporting'
     - 'The include path ''[^'']+'' references a path outside of the execution root'
-  matches: ["Compiling a.c failed: undeclared inclusion(s) in rule '//demo:a':"]
+  matches:
+    - 'Compiling a.c failed: undeclared inclusion(s) in rule ''//demo:a'':'
+    - 'lib/a.cc:3:10: error: module //lib:a does not depend on a module exporting ''absl/strings/str_cat.h'''
   misses: ['checking inclusions']
 
 bazel.toolchain-missing:
@@ -95,6 +108,8 @@ bazel.toolchain-missing:
   matches:
     - 'No matching toolchains found for types @bazel_tools//tools/cpp:toolchain_type.'
     - "ERROR: /a/BUILD:1:1: C++ compilation of rule '//:a' failed (Exit 1)\nBazel couldn't find a valid Visual C++ build tools installation on your machine."
+    - 'Auto-Configuration Error: Cannot find gcc or CC; either correct your path or set the CC environment variable'
+    - 'ERROR: No default_toolchain found for cpu ''arm64-v8a''. Valid cpus are: ['
   misses: ['Selected toolchain //demo:cc']
 
 bazel.server-died:
@@ -108,7 +123,9 @@ bazel.server-died:
     - 'Server terminated abruptly|Server crashed during startup|couldn''t connect to server \(\d+\) after'
     - 'bazel crashed due to an internal error|Server finished RPC without an explicit exit code|unexpected EOF from Bazel server'
     - 'Internal error thrown during build\. Printing stack trace'
-  matches: ["Server terminated abruptly (error code: 14, error message: 'Socket closed')"]
+  matches:
+    - 'Server terminated abruptly (error code: 14, error message: ''Socket closed'')'
+    - 'FATAL: bazel crashed due to an internal error. Printing stack trace:'
   misses: ['Starting local Bazel server and connecting to it...']
 
 bazel.rule-error:

@@ -23,8 +23,9 @@ build.missing-file:
     - '^\W*(?:\S+ ){0,4}\S*(?:error|fatal|Exception)\S*:? .*(?:No such file or directory|\bfile not found|/\S+ does not exist)|(?:model|file) \S*[/.]\w\S* does not exist'
     - 'fatal: not a git repository|^fopen \S+ fail|error MSB3030: |no rule to make target'
     - ': cd: can''t cd to (?P<file>\S+)'
-    - '没有那个文件或目录|系统找不到指定的(?:文件|路径)'
+    - '系统找不到指定的(?:文件|路径)'
     - '{{no-such-file-translated}}'
+    - '^\S+\.cc:\d+: "\w+\(.*\)": No such file or directory'
   misses:
     - 'rm: cannot remove ''stale.o'': No such file or directory'
   unless:
@@ -33,6 +34,11 @@ build.missing-file:
   matches:
     - 'make: *** No rule to make target ''ops/gather.c'', needed by ''gather.o''.  Stop.'
     - 'clang: error: no such file or directory: ''gather.c'''
+    - '> Keystore file ''/app/release.jks'' not found for signing config ''release''.'
+    - 'No file or variants found for asset: assets/labels.txt.'
+    - '> [CXX1400] Gradle project cmake.path is /app/src/main/cpp/CMakeLists.txt but that file doesn''t exist'
+    - 'Directory ''/src'' does not contain a Gradle build.'
+    - 'MSBUILD : error MSB1009: Project file does not exist.'
 
 build.patch-failed:
   title: A patch doesn't apply
@@ -48,6 +54,7 @@ build.patch-failed:
     - 'Hunk #1 succeeded at 14 (offset 2 lines).'
   matches:
     - 'error: patch failed: src/ops.cc:12'
+    - 'error: corrupt patch at line 31'
 
 build.permission-denied:
   title: The step may not use a file
@@ -66,3 +73,4 @@ build.permission-denied:
     - "ls: cannot open directory: Permission denied\nBUILD SUCCESSFUL"
   matches:
     - 'cc: error: a.c: Permission denied'
+    - 'adbd cannot run as root in production builds'

@@ -36,6 +36,10 @@ compile.missing-header:
     - "demo.c:1:10: fatal error: 'zlib.h' file not found"
     - 'demo.cc:1:10: fatal error: span: No such file or directory'
     - 'demo.c:1:10: 致命错误：zlib.h：没有那个文件或目录'
+    - 'a.cu(3): catastrophic error: cannot open source file "cudnn.h"'
+    - '/usr/include/limits.h:124:26: error: no include path in which to search for limits.h'
+    - 'Lexical or Preprocessor Issue (Xcode): ''tensorflow/lite/kernels/register.h'' file not found'
+    - 'app.rc(10): fatal error RC1015: cannot open include file ''afxres.h''.'
   misses:
     - '-- Looking for zlib.h - not found'
     - "probe.c:1:10: fatal error: omp.h: No such file or directory\nSuccessfully built demo"
@@ -78,6 +82,12 @@ compile.unsupported-flag:
     - "error: invalid value 'c++29' in '-std=c++29'"
     - "cc1: error: bad value ‘fancy’ for ‘-march=’ switch"
     - "/usr/bin/ld: unrecognized option '--fancy'"
+    - 'error: unknown target CPU ''armv8.2-a+dotprod'''
+    - 'clang: error: the clang compiler does not support ''-march=native'''
+    - 'nvcc fatal   : Unsupported gpu architecture ''compute_30'''
+    - 'cl : Command line error D8021 : invalid numeric argument ''/Wno-sign-compare'''
+    - 'clang++: error: option ''cf-protection=return'' cannot be specified on this target'
+    - 'c++: error: language hip not recognized'
   misses: ["cc1plus: warning: unrecognized command-line option '-Wno-fancy'"]
 
 compile.compiler-crash:
@@ -89,7 +99,7 @@ compile.compiler-crash:
     - 'internal compiler error|frontend command failed (?:with exit code|due to signal)|fatal error: error in backend: '
     - 'unable to execute command: (?:Segmentation fault|Abort|Bus error|Illegal instruction|Trace)'
     - '(?:clang|hipcc|gcc|g\+\+)\S*: (?:fatal )?error: .*(?:command failed due to signal|signal terminated program)'
-    - '(?:ld|as) terminated with signal (?:11|6|4|7)\b'
+    - '\bas terminated with signal (?:11|6|4|7)\b'
     - '^LLVM ERROR: (?:Cannot select|Broken (?:module|function))|An exception has occurred in the compiler'
     - 'nvcc error +: .* died due to signal (?:11|6)'
     - ''' died with status 0xC0|fatal error LNK1000: |error D8040 ?: |the compiler unexpectedly panicked|Backend Internal error: |The bug is not reproducible, so it is likely|"CL\.exe" exited with code -107'
@@ -102,6 +112,9 @@ compile.compiler-crash:
   matches:
     - 'demo.cc:9:1: internal compiler error: in expand_expr, at expr.c:100'
     - 'clang++: error: clang frontend command failed with exit code 139 (use -v to see invocation)'
+    - 'clang++: error: unable to execute command: Segmentation fault (core dumped)'
+    - 'clang++: error: amdgcn-link command failed due to signal (use -v to see invocation)'
+    - 'error: the compiler unexpectedly panicked. this is a bug.'
   misses: ['checking the internal compiler flags', 'g++: internal compiler error: Killed (program cc1plus)']
 
 compile.error:
@@ -137,7 +150,7 @@ compile.error:
     - '^(?:Error|Semantic Issue) \(Xcode\): (?:Use of undeclared|No (?:member|matching|type)|Unknown type|Cannot find .* in scope)|\.go:\d+:\d+: (?:undefined: |cannot use |syntax error)|\berror CS\d{4}: '
     - '^\S+:\d+:\d+: 错误：'
     - '^(?:\S+ )?(?:error: )?(?:No such module ''|Could not build (?:Objective-C )?module '')|^Swift Compiler Error \(Xcode\)|^(?:Semantic|Parse|Lexical or Preprocessor) Issue \(Xcode\)'
-    - '^ptxas(?: \S+, line \d+;)? error +: |\(\d+\): catastrophic error: |^e: \[ksp\] |\.proto:\d+:\d+: (?:Import "|Expected |"\S+" is not defined)|has been modified since the precompiled header|error: stack frame size \(\d+\) exceeds limit'
+    - '^ptxas error +: |^ptxas \S+\.ptx, line \d+; error +: |\(\d+\): catastrophic error: |^e: \[ksp\] |\.proto:\d+:\d+: (?:Import "|Expected |"\S+" is not defined)|has been modified since the precompiled header|error: stack frame size \(\d+\) exceeds limit'
     - 'error: Illegal instruction detected: |reference to __host__ function|Use of unresolved identifier'
   hints:
     - 'all warnings being treated as errors|^\d+ errors? generated|Compilation failed; see the compiler|^> Compilation error\. See log|Error compiling Cython file'
@@ -164,4 +177,9 @@ compile.error:
     - '/tmp/cc1.s:20: Error: no such instruction: `vpdpbusd %ymm0,%ymm1,%ymm2'''
     - 'Demo.java:3: error: cannot find symbol'
     - 'MIOpen/src/a.hpp:2:7: error: no member named ''b'' in ''c'''
+    - '<instantiation>:3:1: error: unknown directive'
+    - 'a.cc(1): fatal error C1128: number of sections exceeded object file format limit: compile with /bigobj'
+    - 'e: file:///app/src/Main.kt:20:5 Unresolved reference ''Registrar''.'
+    - 'a.cu(12): catastrophic error: #error directive: "CUDA 11 required"'
+    - 'error: Illegal instruction detected: Invalid dpp_ctrl value: broadcasts are not supported on GFX10+'
   misses: ['g++ -Werror=switch -c error.cc', 'demo.cc:4:3: warning: unused variable']

@@ -49,7 +49,11 @@ configure.script:
     - '^build \[ERROR\] - |\.UserInputError: Invalid \w+ setting|''settings\.[\w.]+'' value(?: not defined|\.$)|ConanInvalidConfiguration'
   unless:
     - 'android_[ns]dk'
-  matches: ['configure: error: zlib is required', 'meson.build:4:0: ERROR: Dependency "zlib" not found']
+  matches:
+    - 'configure: error: zlib is required'
+    - 'meson.build:4:0: ERROR: Dependency "zlib" not found'
+    - 'ERROR: libx264 not found using pkg-config'
+    - 'libtool: Version mismatch error.  This is libtool 2.4.6, but the'
   misses: ['configure: WARNING: zlib was not found']
 
 configure.tool-missing:
@@ -78,7 +82,7 @@ configure.tool-missing:
     - '^process_begin: CreateProcess\(NULL, (?:\S*[/\\])?(?P<tool>[^\s/\\]+) .*failed'
     - 'You need to install the latest version of (?P<tool>Visual Studio)|Could not find any (?P<tool>Visual Studio|Python) installation'
     - 'Unable to find (?P<tool>libclang): '
-    - '(?:^|[ :''/])(?P<tool>[\w.+-]+)''?(?:[: ]|：) ?(?:未找到命令|找不到命令|不是内部或外部命令)'
+    - '(?:^|[ :''/])(?P<tool>[\w.+-]+)''? ?(?:[: ]|：) ?{{no-such-command-translated}}'
     - 'could not exec the linker ''(?:\S*/)?(?P<tool>[^/'']+)'': No such file'
     - '^\S+: line \d+: (?:\S*/)?(?:bin|\.)/(?P<tool>[\w+-]+(?:\.\d+)?): No such file or directory$'
     - 'No rule to make target ''(?P<tool>\w+)-NOTFOUND'''
@@ -101,3 +105,13 @@ configure.tool-missing:
     - '/bin/sh: 1: flatc: not found'
     - '> A problem occurred starting process ''command ''swig'''''
     - 'build.sh:行4: swig: 未找到命令'
+    - '''perl'' is not recognized as an internal or external command,'
+    - 'gcc: fatal error: cannot execute ''cc1plus'': execvp: No such file or directory'
+    - 'RuntimeError: Ninja is required to load C++ extensions'
+    - 'error: Microsoft Visual C++ 14.0 or greater is required. Get it with "Microsoft C++ Build Tools"'
+    - 'OSError: ROCM_HOME environment variable is not set. Please set it to your ROCm install root.'
+    - 'process_begin: CreateProcess(NULL, gcc -c a.c, ...) failed.'
+    - 'gyp ERR! find VS Could not find any Visual Studio installation to use'
+    - 'collect2: fatal error: cannot find ''ld'''
+    - 'git: ''lfs'' is not a git command. See ''git --help''.'
+    - 'xcodebuild: error: SDK "iphoneos" cannot be located.'

@@ -5,7 +5,7 @@ crash.assertion:
   patterns:
     - 'Assertion [''"].*[''"] failed|Assertion failed[:!,]|: Assertion .* failed\.?$|\bASSERT(?:ION)? (?:FAILED|FAILURE)\b|(?-i:\bCHECK FAILED) at |failed assertion ''|assertion failed in '
     - '\b[DQ]?Check failed: |\bCheck [^a-z].* failed: |\bCheck \S+(?: [<>=!]=? \S+)? failed: |UNREACHABLE executed|device-side assert triggered'
-    - '^(?-i:F0000 00:[\d:.]+ +\d+ |F )\S+:\d+\] |\*\*\* Check failure stack trace'
+    - '^(?-i:F0000 00:[\d:.]+ +\d+ |[\d-]+ [\d:.]+: F )\S+:\d+\] |\*\*\* Check failure stack trace'
     - '\(-\d+:Assertion failed\)|^(?-i:F\d{4} [\d:.]+ +\d+ )\S+:\d+\] (?:check|assert)'
     - 'GGML_ASSERT(?:: |\(.*\) failed)|RET_CHECK failure|Expression: .*assertion|Debug Assertion Failed'
     - '\[enforce fail at \S+\] \. |\(-215\) '
@@ -16,6 +16,7 @@ crash.assertion:
     - "demo: demo.c:3: main: Assertion `n > 0' failed."
     - 'F libc    : demo.cc:5: int run(): assertion "n > 0" failed'
     - 'F0101 00:00:01.000000 7 demo.cc:9] Check failed: n > 0 (0 vs. 0)'
+    - '/llama.cpp/ggml/src/ggml-cuda/fattn.cu:67: GGML_ASSERT(ggml_is_contiguous(src0)) failed'
   misses:
     - '12 assertions, 0 failed'
     - 'Check the device log for details. 2 tests failed: none ran'
@@ -54,7 +55,7 @@ crash.signal:
     - 'exit (?:status|code):? (?:3221225477|3221226356|3221226505|3221225725|3221225501)\b'
     - 'Guru Meditation Error: |abort\(\) was called at PC|FaultType: \w+Fault|System\.AccessViolationException|^Fatal Python error: Py[A-Z]\w+: |EXCEPTION_(?:ACCESS_VIOLATION|ILLEGAL_INSTRUCTION) \('
     - '^\[\d+\] +\+? *\d+ (?:segmentation fault|illegal hardware instruction|bus error|abort) |^Exception Type: +EXC_|^pure virtual method called|^stack corruption detected|RuntimeError: memory access out of bounds'
-    - 'Segmentation (?:error|violation)|Speicherzugriffsfehler|Erreur de segmentation|Violación de segmento|段错误'
+    - 'Segmentation (?:error|violation)|Speicherzugriffsfehler|Erreur de segmentation|Violación de segmento|Falha de segmenta|Errore di segmentazione|段错误'
     - '^Exception Code: 0x[89C]0000'
     - 'code=dumped, status=\d+/(?:SEGV|ABRT|ILL|BUS|FPE)'
     - 'JNI ERROR \(app bug\): |^FORTIFY: \w|^fdsan: attempted to |^Pointer tag for 0x\w+ was truncated|seccomp prevented call to disallowed|exit(?:ed|ing) without calling DetachCurrentThread|^VM aborting$|invalid pthread_t 0x|No pending exception expected'
@@ -72,4 +73,14 @@ crash.signal:
     - 'bash: line 1:    12 Segmentation fault      ./demo'
     - 'make: *** [Makefile:3: check] Aborted'
     - 'F libc    : Fatal signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0 in tid 7'
+    - 'qemu: uncaught target signal 4 (Illegal instruction) - core dumped'
+    - 'libc++abi: terminating due to uncaught exception of type std::__1::system_error: mutex lock failed: Invalid argument'
+    - '*** stack smashing detected ***: terminated'
+    - 'JNI DETECTED ERROR IN APPLICATION: input is not valid Modified UTF-8: illegal continuation byte 0x20'
+    - 'Windows fatal exception: stack overflow'
+    - 'Exception 0xc0000005 0x0 0x10 0x7ffb2c1d8a2e'
+    - 'Guru Meditation Error: Core  0 panic''ed (LoadProhibited). Exception was unhandled.'
+    - 'pure virtual method called'
+    - 'JNI ERROR (app bug): local reference table overflow (max=512)'
+    - 'malloc(): unsorted double linked list corrupted'
   misses: ['installing a handler for SIGSEGV', 'Aborted jobs: 0']

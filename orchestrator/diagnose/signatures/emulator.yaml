@@ -32,4 +32,9 @@ emulator.unavailable:
     - "adb: device 'emulator-5554' not found"
     - 'ERROR   | x86_64 emulation currently requires hardware acceleration!'
     - 'Error: Timeout waiting for emulator to boot.'
+    - 'PANIC: Missing emulator engine program for ''x86'' CPU.'
+    - 'The emulator process for AVD Pixel_5_API_33 has terminated.'
+    - 'ADB server didn''t ACK'
+    - 'adb: more than one device/emulator'
+    - 'HVF error: HV_UNSUPPORTED'
   misses: ["adb: device offline\nadb: device offline\nEmulator booted.", '* daemon not running; starting now at tcp:5037']

@@ -15,6 +15,9 @@ fetch.checksum:
     - 'sha256sum: WARNING: 1 computed checksum did NOT match'
     - 'Error in download_and_extract: Error downloading [https://a.example/x.zip] to /x.zip: Checksum was 0a but wanted 1b'
     - 'CMake Error at demo.cmake:3 (file): file DOWNLOAD HASH mismatch'
+    - 'npm ERR! code EINTEGRITY'
+    - '==> ERROR: One or more files did not pass the validity check!'
+    - 'java.io.IOException: Output download failed: Expected digest ''a9f3/2231'' does not match received digest ''e3b0/0''.'
   misses: ['demo.tar.gz: OK']
 
 fetch.not-found:
@@ -56,6 +59,12 @@ fetch.not-found:
     - 'curl: (22) The requested URL returned error: 404'
     - 'E: Unable to locate package g++-3'
     - '> Could not find org.example:demo:9.9.'
+    - 'fatal: reference is not a tree: 9b1c2e44'
+    - '> Could not find any matches for org.webkit:android-jsc:+ as no versions of org.webkit:android-jsc are available.'
+    - 'error: target not found: rocm-hip-sdk'
+    - 'Because app depends on tflite_flutter ^9.0.0 which doesn''t match any versions, version solving failed.'
+    - 'Error: Unable to find a match: devtoolset-9-gcc'
+    - 'ERROR: unable to select packages:'
   misses:
     - 'WARNING: Download from https://mirror.example/a.zip failed: GET returned 404 Not Found'
     - "curl: (22) The requested URL returned error: 404\ntrying the next mirror"
@@ -67,3 +76,7 @@ fetch.corrupt-archive:
   exits: true
   patterns:
     - 'Input is not in the \.gz format|Error on ZipFile unknown archive|Invalid or corrupt jarfile|Could not expand ZIP|uses unknown compression for member|FATAL: corrupt installation|Failed to open ''[^'']*'' as a zip file|loose object \S+ .*is corrupt|CondaVerificationError'
+  misses:
+    - 'inflating: docs/corrupt-jarfile.md'
+  matches:
+    - 'FATAL: Failed to open ''/proc/self/exe'' as a zip file: (error: 9): Bad file descriptor'

@@ -18,9 +18,10 @@ gpu.unavailable:
     - 'hipErrorInvalidDevice\b|error: invalid device ordinal'
     - '\b(?:GPU|HIP|CUDA|ROCm) device \d+ (?:does(?:n''t| not)(?: not)? exist|(?:is |was )?not (?:found|available))'
     - 'ROCk module is NOT live|ROCR: unsupported GPU|No (?:visible GPU devices|AMD GPU processors found)|no platforms that are instances of gpu are present|Failed to infer device type|No device of requested type available|There is no device can be used|No OpenCL, HIP or CUDA compatible platform|Unable to detect any GPU devices|kfd driver not loaded'
-    - '(?:AMDSMI|RSMI)_STATUS_(?:DRIVER_NOT_LOADED|INIT_ERROR)|rsmi_init\(\) failed|hipInit: Invalid device|Initializing the hsa runtime failed|amdgpu_device_initialize: .*failed|clGet(?:Platform|Device)IDs(?:$|\(-1\)| failed)|handlehip\.cpp:\d+: No device|unsupported display driver / cuda driver|failure 101: invalid device ordinal|could not find any OpenCL devices'
-    - 'PCI rejects atomics|not supported in kfd|NOT added due to errors|Fatal error during GPU init|amdgpu_(?:device_ip|discovery)_init failed|Direct firmware load for amdgpu|could not insert ''amdgpu'': [^U]|Module amdgpu not found|Insufficient (?:amd|nvidia)\.com/gpu|unresolvable CDI devices'
-    - 'RET_CHECK failure \(mediapipe/gpu/gl_context|Service "kGpuService".*cannot be created|emscripten_webgl_create_context\(\) returned error'
+    - '(?:AMDSMI|RSMI)_STATUS_(?:DRIVER_NOT_LOADED|INIT_ERROR)|rsmi_init\(\) failed|hipInit: Invalid device|Initializing the hsa runtime failed|amdgpu_device_initialize: .*failed|what\(\): +clGet(?:Platform|Device)IDs$|clGet(?:Platform|Device)IDs(?:\(-1\)| failed)|handlehip\.cpp:\d+: No device|unsupported display driver / cuda driver|failure 101: invalid device ordinal|could not find any OpenCL devices'
+    - 'PCI rejects atomics|not supported in kfd|NOT added due to errors|Fatal error during GPU init|amdgpu_(?:device_ip|discovery)_init failed|Direct firmware load for amdgpu/\S+ failed|could not insert ''amdgpu'': [^U]|Module amdgpu not found|Insufficient (?:amd|nvidia)\.com/gpu|unresolvable CDI devices'
+    - 'RET_CHECK failure \(mediapipe/gpu/gl_context_(?:egl|nsgl)\.cc:\d+\) (?:display|egl_init|$)|Service "kGpuService".*cannot be created|emscripten_webgl_create_context\(\) returned error'
+    - 'ROCm agent detector could not identify any valid targets'
   hints:
     - 'invalid device ordinal|is not member of "(?:video|render)" group'
     - '(?:Error|Exception)\b.*\b(?:(?:CUDA|ROCm|HIP|GPU) (?:is )?(?:not available|unavailable)|no (?:\w+ ){0,2}GPUs? (?:is |was |were |are )?(?:found|detected|available))'
@@ -31,6 +32,18 @@ gpu.unavailable:
     - 'Unable to open /dev/kfd read-write: Cannot allocate memory'
     - 'demo: hipMalloc: no ROCm-capable device is detected'
     - 'docker: Error response from daemon: error gathering device information while adding custom device "/dev/kfd": no such file or directory.'
+    - 'RuntimeError: No HIP GPUs are available'
+    - 'rocBLAS error: Could not initialize Tensile host: No devices found'
+    - 'hsa_init Failed, possibly no supported GPU devices'
+    - 'docker: Error response from daemon: could not select device driver "amd" with capabilities: [[gpu]].'
+    - 'WARNING: No AMD GPUs specified'
+    - 'ggml_cuda_init: failed to initialize ROCm: no ROCm-capable device is detected'
+    - 'Failed to get device count'
+    - 'ERROR: clGetPlatformIDs(-1001)'
+    - 'RuntimeError: Failed to infer device type'
+    - 'what():  clGetPlatformIDs'
+    - '[    3.901] kfd kfd: amdgpu: TOPAZ  not supported in kfd'
+    - 'Error: emscripten_webgl_create_context() returned error 0'
   misses: ['ROCk module is loaded', 'docker run --device /dev/kfd --device /dev/dri demo']
 
 gpu.arch-mismatch:
@@ -59,7 +72,15 @@ gpu.arch-mismatch:
     - '\bgfx\w+''? (?:is not|isn''t) (?:currently )?supported|(?:unsupported|not supported).{0,40}\bgfx\d|amdgpu is not supported'
   unless:
     - 'invalid offload arch'
-  matches: ['RuntimeError: HIP error: invalid device function', 'demo: launch failed: hipErrorNoBinaryForGpu']
+  matches:
+    - 'RuntimeError: HIP error: invalid device function'
+    - 'demo: launch failed: hipErrorNoBinaryForGpu'
+    - 'what():  No device code available for function: _Z13vector_squareIfEvPT_PKS0_m, for agent: gfx803'
+    - 'rocblaslt error: Could not load /opt/rocm/lib/hipblaslt/library/TensileLibrary_lazy_gfx1030.dat'
+    - 'RuntimeError: Attempting to use hipBLASLt on a unsupported architecture!'
+    - '### HCC RUNTIME ERROR: Fail to find compatible kernel at file:mcwamp.cpp line:346'
+    - 'The GPU node has an unrecognized id.'
+    - 'Possible gpu arch mismatch: device:gfx90a, image:gfx908 please check compiler flag: -march=<gpu>'
   misses: ['hipcc --offload-arch=gfx90a -c demo.hip']
 
 gpu.memory-fault:
@@ -72,7 +93,11 @@ gpu.memory-fault:
     - 'an illegal memory access was encountered|amdgpu.*(?:\] (?:no-)?(?:retry )?page fault|VM_L2_PROTECTION_FAULT|GPU fault detected)'
     - '\bVM ?Fault\b|^Invalid address access: 0x|misaligned address$'
     - 'GPU memory access fault'
-  matches: ['Memory access fault by GPU node-1 (Agent handle: 0x5500) on address 0x7f00. Reason: Unknown.']
+  matches:
+    - 'Memory access fault by GPU node-1 (Agent handle: 0x5500) on address 0x7f00. Reason: Unknown.'
+    - 'E xla/stream_executor/rocm/rocm_driver.cc:1032] could not synchronize on ROCM device: HIP_ERROR_IllegalAddress'
+    - 'amdgpu 0000:01:00.0: GPU fault detected: 146 0x0c80440c'
+    - 'amdgpu 0000:01:00.0: VM fault (0x0c, vmid 8, pasid 32769) at page 1053, read from ''TC5'' (0x54433500) (68)'
   misses: ['Memory Access: coherent']
 
 gpu.out-of-memory:
@@ -88,7 +113,13 @@ gpu.out-of-memory:
     - 'not enough GPU (?:video )?memory|ResourceExhaustedError.*OOM when allocating'
     - 'Available memory of \d+ is smaller than requested bytes|MEM_OBJECT_ALLOCATION_FAILURE|Video memory allocation failed|Not enough memory for command submission|Dml\w+\.cpp.* 8007000E '
   hints: ['Allocator \(GPU_\d+_bfc\) ran out of memory']
-  matches: ['torch.OutOfMemoryError: HIP out of memory. Tried to allocate 2.00 GiB.', 'demo: hipMalloc: hipErrorOutOfMemory']
+  matches:
+    - 'torch.OutOfMemoryError: HIP out of memory. Tried to allocate 2.00 GiB.'
+    - 'demo: hipMalloc: hipErrorOutOfMemory'
+    - 'jaxlib.xla_extension.XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 17179869184 bytes.'
+    - 'llama_model_load: error loading model: unable to allocate ROCm0 buffer'
+    - 'RuntimeError: Could not allocate tensor with 1073741824 bytes. There is not enough GPU video memory available!'
+    - '[drm:amdgpu_cs_ioctl [amdgpu]] *ERROR* Not enough memory for command submission!'
   misses: ['g++: out of memory allocating 4096 bytes', 'Unable to open /dev/kfd read-write: Cannot allocate memory']
 
 gpu.wrong-output:
@@ -103,6 +134,7 @@ gpu.wrong-output:
     - 'gpu-smoke: wrong output from dense.onnx, output 0: differs by up to 0.5'
     - "Max diff: 0.5\nMismatch at 3: 1.5 != 1"
     - 'Forward Convolution FAILED: 0.25 > 1e-06'
+    - 'FAILED: resnet50.onnx'
   misses: ['ok dense.onnx, output 0: differs by up to 1e-08']
 
 gpu.compile:
@@ -132,6 +164,9 @@ gpu.compile:
   matches:
     - 'error: migraphx_program_compile failed'
     - "terminate called after throwing an instance of 'migraphx::version_2_14_0::exception'\n  what():  ./src/onnx/onnx_parser.cpp:1: parse_graph: Unknown operator: Twig"
+    - 'what():  /AMDMIGraphX/src/onnx/onnx_parser.cpp:419: parse_graph: Unknown operator: GridSample'
+    - 'RuntimeError: /src/common.cpp:48: operator(): COMPUTE_BROADCASTLEN: shape {1, 64, 56, 56} and {1, 32, 56, 56} mismatch!'
+    - 'RuntimeError: /src/register_target.cpp:74: make_target: Requested target ''gpu'' is not loaded or not supported'
   misses: ['error: migraphx_program_print failed']
 
 gpu.other-library:
@@ -169,9 +204,12 @@ gpu.library-error:
   hints:
     - '(?-i:hipError[A-Z]\w+)|amdgpu.*(?:ring \S+ timeout, signaled|GPU reset begin)|Tensile::FATAL|Code object build failed'
     - 'amdgpu.*: (?:MES failed to|failed to (?:remove|add|evict|suspend)|GPU (?:hang|recovery))'
-    - '\) 887A000[567] |stopped responding and has successfully recovered|DNN library initialization failed|\bnccl(?:Invalid\w+|\w+Error): |fails NCCL call|Test (?:HIP|NCCL|CUDA) failure|OutOfResources: out of resource|omptarget (?:fatal )?error|Failed to compile shader|WebGPU validation (?:error|failed)'
+    - '\) 887A000[567] |stopped responding and has successfully recovered|DNN library initialization failed|\bnccl(?:InvalidUsage|InvalidArgument|InternalError|SystemError|UnhandledCudaError): |fails NCCL call|Test (?:HIP|NCCL|CUDA) failure|OutOfResources: out of resource|omptarget (?:fatal )?error|Failed to compile shader|WebGPU validation (?:error|failed)'
     - 'amdgpu.*(?:device (?:lost from bus|wedged)|preemption time ?out|fence wait loop timeout|uncorrectable hardware error|CS has been (?:cancelled|rejected))'
   matches:
     - 'MIOpen Error: /src/ocl/convolutionocl.cpp:300: No suitable algorithm was found'
     - 'RuntimeError: miopenStatusInternalError'
     - "MIOpen(HIP): Error [BuildHip] HIPRTC status = HIPRTC_ERROR_COMPILATION (6)\n/tmp/comgr-1f/input/a.cpp:3:1: error: not a valid operand"
+    - 'rocBLAS error from hip error code: ''hipErrorInvalidValue'':1'
+    - 'clBuildProgram(): CL_BUILD_PROGRAM_FAILURE'
+    - ':0:hip_global.cpp :69  : 10921 us: Cannot create GlobalVar Obj for symbol: _ZL9d_params'

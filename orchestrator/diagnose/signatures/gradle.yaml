@@ -25,6 +25,11 @@ gradle.jdk-mismatch:
   matches:
     - '> Android Gradle plugin requires Java 17 to run. You are currently using Java 11.'
     - 'BUG! exception in phase ''semantic analysis'' in source unit ''_BuildScript_'' Unsupported class file major version 65'
+    - 'Exception in thread "main" java.lang.NoClassDefFoundError: javax/xml/bind/annotation/XmlSchema'
+    - '> Unknown Kotlin JVM target: 21'
+    - '> Could not find tools.jar. Please check that /usr/lib/jvm/java-8-openjdk/jre contains a valid JDK installation.'
+    - 'Unrecognized VM option ''MaxPermSize=512m'''
+    - 'This tool requires JDK 17 or later. Your version was detected as 11.0.20.'
 
 gradle.corrupt-cache:
   title: Gradle's cache is damaged or locked
@@ -37,10 +42,12 @@ gradle.corrupt-cache:
     - 'dependency cache may be corrupt|CorruptedCacheException|Corrupted (?:DataBlock|IndexBlock|FreeListBlock)|Could not (?:read|add) entry .* (?:from|to) cache |Could not read cache value from|Unexpected lock protocol found'
     - 'Timeout waiting to lock .*(?:cache|repository|queue)|Could not unzip \S*gradle\S*\.zip'
     - 'reached waiting for exclusive access to file|Could not close incremental caches in|Cannot lock .* as it has already been locked|Failed to create Jar file \S*gradle.caches'
+    - 'Null extracted folder for artifact'
   misses:
     - 'Reusing configuration cache.'
   matches:
     - '> Could not read workspace metadata from /ci/.gradle/caches/8.8/transforms/1f/metadata.bin'
+    - 'Timeout of 120000 reached waiting for exclusive access to file: /root/.gradle/wrapper/dists/gradle-8.3-all/x/gradle-8.3-all.zip'
 
 gradle.script-error:
   title: A Gradle build script or plug-in fails
@@ -82,6 +89,13 @@ gradle.script-error:
   matches:
     - "A problem occurred evaluating root project 'demo'.\n> The key store is not set."
     - '> Could not get unknown property ''abis'' for project '':app'' of type org.gradle.api.Project.'
+    - '> compileSdkVersion is not specified. Please add it to build.gradle'
+    - '> Project with path '':opencv'' could not be found in project '':app''.'
+    - '> Could not find method compile() for arguments [org.tensorflow:tensorflow-lite:+] on object of type DefaultDependencyHandler.'
+    - 'Circular dependency between the following tasks:'
+    - '> Invalid TOML catalog definition:'
+    - '1.  Dependency '':notifications'' requires core library desugaring to be enabled'
+    - 'Build failed due to use of deleted Android v1 embedding.'
 
 gradle.task-failed:
   title: Gradle failed, for a reason that no other signature knows

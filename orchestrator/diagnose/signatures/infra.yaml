@@ -17,7 +17,11 @@ infra.disk-full:
     - 'fatal error LNK1180: |low on resource: ephemeral-storage|disk space monitor action is'
   hints: ['You are running out of disk space|write error \(disk full\?\)']
   unless: ['inotify|file watchers']
-  matches: ['cp: error writing out.bin: No space left on device', 'OSError: [Errno 122] Disk quota exceeded']
+  matches:
+    - 'cp: error writing out.bin: No space left on device'
+    - 'OSError: [Errno 122] Disk quota exceeded'
+    - 'E: You don''t have enough free space in /var/cache/apt/archives/.'
+    - 'LINK : fatal error LNK1180: insufficient disk space to complete link'
   misses: ['12G of space left on device']
 
 infra.out-of-memory:
@@ -51,6 +55,12 @@ infra.out-of-memory:
     - 'g++: internal compiler error: Killed (program cc1plus)'
     - 'collect2: fatal error: ld terminated with signal 9 [Killed]'
     - "terminate called after throwing an instance of 'std::bad_alloc'"
+    - 'catastrophic error: out of memory'
+    - '> Java heap space'
+    - 'bash: fork: Cannot allocate memory'
+    - 'slurmstepd: error: Detected 1 oom-kill event(s) in StepId=41233.batch.'
+    - 'c1xx: error C3859: Failed to create virtual memory for PCH'
+    - '> Required array size too large'
   misses: ['java -XX:+ExitOnOutOfMemoryError -jar demo.jar', '"OOMKilled": false,', 'libdemo.so: cannot allocate memory in static TLS block']
 
 infra.rate-limit:
@@ -98,6 +108,9 @@ infra.network:
     - 'curl: (6) Could not resolve host: files.example'
     - "fatal: unable to access 'https://git.example/a/': Failed to connect to git.example port 443: Connection timed out"
     - "Retrying (Retry(total=0)) after connection broken by 'ReadTimeoutError(\"Read timed out.\")'\nERROR: Could not find a version that satisfies the requirement demo (from versions: none)"
+    - 'java.io.IOException: Unable to tunnel through proxy. Proxy returns "HTTP/1.1 503 Service Unavailable"'
+    - 'error: RPC failed; curl 92 HTTP/2 stream 5 was not closed cleanly: CANCEL (err 8)'
+    - 'ERROR: Failed to query remote execution capabilities: UNAVAILABLE: io exception'
   misses:
     - 'test_handles_connection_reset PASSED'
     - "curl: (28) Operation timed out\nWarning: Problem : timeout. Will retry in 1 seconds. 2 retries left."
@@ -121,6 +134,7 @@ infra.docker:
   matches:
     - '[FATAL tini (7)] exec bash failed: No such file or directory'
     - 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?'
+    - 'the input device is not a TTY'
   misses: ['Sending build context to Docker daemon', "Unable to find image 'debian:12' locally"]
 
 infra.timeout:
@@ -138,7 +152,12 @@ infra.timeout:
     - 'Watchdog caught collective operation timeout'
   hints: ['exit (?:code|status):? 124\b|\btimed out after \d']
   unless: ['curl: |https?://']
-  matches: ['The job running on runner r1 has exceeded the maximum execution time of 360 minutes.', '//demo:test   TIMEOUT in 300.1s']
+  matches:
+    - 'The job running on runner r1 has exceeded the maximum execution time of 360 minutes.'
+    - '//demo:test   TIMEOUT in 300.1s'
+    - 'ERROR: Job failed: execution took longer than 1h0m0s seconds'
+    - 'timeout: sending signal TERM to command ''bazel'''
+    - 'Build timed out (after 180 minutes). Marking the build as aborted.'
   misses: ['bazel test --test_timeout=300 //demo:test', 'Test timeout computed to be: 1500']
 
 infra.killed:
@@ -150,7 +169,9 @@ infra.killed:
   patterns:
     - 'The runner has received a shutdown signal'
     - 'We stopped hearing from agent|Bazel caught (?:terminate|interrupt) signal|\*\*\* \[.*\] (?:Terminated|Interrupt)$|build stopped: interrupted by user'
-  matches: ['##[error]The runner has received a shutdown signal.']
+  matches:
+    - '##[error]The runner has received a shutdown signal.'
+    - 'make: *** [Makefile:130: all] Terminated'
   misses: ['installing a handler for the shutdown signal']
 
 infra.worker-lost:
@@ -178,6 +199,7 @@ infra.denied:
     - '[403 / 900] Compiling demo.cc'
   matches:
     - 'curl: (22) The requested URL returned error: 403'
+    - 'Host key verification failed.'
 
 infra.shard-missing:
   title: The shard with this cell never arrived

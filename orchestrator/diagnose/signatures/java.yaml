@@ -12,7 +12,10 @@ java.duplicate-class:
     - 'Duplicate class \S+ found in modules|Type \S+ is defined multiple times'
     - 'Multiple dex files define |Program type already present: |duplicate entry: \S+\.class|Duplicate zip entry \[\S+\.class'
     - 'IllegalArgumentException: already added: L|\.class is present both in '
-  matches: ['Duplicate class demo.Native found in modules a.aar and b.aar']
+  matches:
+    - 'Duplicate class demo.Native found in modules a.aar and b.aar'
+    - 'com.android.dex.DexException: Multiple dex files define Lcom/a/BuildConfig;'
+    - 'Uncaught translation error: java.lang.IllegalArgumentException: already added: Landroid/support/v4/app/Fragment;'
   misses: ['checking for duplicate classes']
 
 java.missing-class:
@@ -44,6 +47,7 @@ java.missing-class:
   matches:
     - 'ERROR: R8: Missing class org.example.Options (referenced from: void org.example.Engine.<init>())'
     - 'java.lang.NoClassDefFoundError: Failed resolution of: Lorg/example/Options;'
+    - 'JNI DETECTED ERROR IN APPLICATION: java_class == null'
 
 java.stripped-member:
   title: A method or a field that the code looks up is not there
@@ -67,6 +71,8 @@ java.stripped-member:
   matches:
     - 'java.lang.NoSuchFieldError: no "J" field "handle" in class "Lorg/example/Net;" or its superclasses'
     - 'java.lang.UnsatisfiedLinkError: Can''t obtain handle field ID for class demo.Net'
+    - 'Abort message: ''JNI DETECTED ERROR IN APPLICATION: mid == null'
+    - 'java.lang.AbstractMethodError: abstract method "long org.tensorflow.lite.Delegate.getNativeHandle()"'
 
 java.uncaught-exception:
   title: Java code threw an exception that no other signature knows

@@ -35,6 +35,7 @@ link.undefined-reference:
     - "ld: libdemo.so: undefined reference to `std::fs::path::~path()@GLIBCXX_3.4.26'"
     - "ld: a.o: undefined reference to symbol 'cos@@GLIBC_2.2.5'\nld: libm.so.6: error adding symbols: DSO missing from command line"
     - 'demo.c:(.text+0x5): 对‘run’未定义的引用'
+    - 'ERROR: modpost: "migrate_vma_setup" [amd/amdgpu/amdgpu.ko] undefined!'
   misses: ['libdemo.so: undefined symbol: start']
 
 link.duplicate-symbol:
@@ -66,6 +67,9 @@ link.relocation:
   matches:
     - "ld: a.o: relocation R_X86_64_32 against `x' can not be used when making a shared object; recompile with -fPIC"
     - 'ld.lld: error: a.o:(.text+0x4): relocation R_AARCH64_CALL26 out of range: 140000000 is not in [-134217728, 134217727]'
+    - '/usr/bin/ld: failed to convert GOTPCREL relocation; relink with --no-relax'
+    - '/usr/bin/ld: read-only segment has dynamic relocations'
+    - 'error: only position independent executables (PIE) are supported.'
   misses: ["Relocation section '.rela.dyn' contains 8 entries", "ld: a.o: warning: relocation against `x' in read-only section `.text'"]
 
 link.bad-input:
@@ -90,12 +94,12 @@ link.bad-input:
     - '{{linker}}: .*(?:unrecognized relocation|unable to initialize decompress status|in global part of symbol table|local symbol at index|unsupported compression type|file not found: |Unsupported stack probing|ignoring file .* built for)|has a ELF class|^Library ''(?P<library>[^'']+)'' not found|error: Library ''(?P<library>[^'']+)'' not found'
     - 'error: \S+\.a\(\S+\): (?:not an ELF file|unknown file type|file is too short)'
     - '''(?:[^'']*/)?(?P<library>[^''/]+\.(?:a|so|lib|dylib))'', needed by .*missing|No rule to make target ''(?:[^'']*/)?(?P<library>[^''/]+\.(?:a|so|lib|dylib))(?:''|$)'
-    - '(?:gcc|g\+\+|\bcc|c\+\+)\S*: (?:error: )?(?:\S*/)?(?P<library>[^\s/]+\.(?:a|so|lib|dylib)): No such file|error: no such file or directory: ''(?:[^'']*/)?(?P<library>[^''/]+\.(?:a|so|lib|dylib))'''
+    - '(?:gcc|g\+\+|\bcc|c\+\+)\S*: (?:error: )?(?:\S*/)?(?P<library>[^\s/]+\.(?:a|so|lib|dylib|lds)): No such file|error: no such file or directory: ''(?:[^'']*/)?(?P<library>[^''/]+\.(?:a|so|lib|dylib))'''
     - '\.(?:o|a|so): not an object or archive'
     - '^\S*(?:ar|nm|ranlib): .*malformed archive|member at \d+ is not an ELF object|archive member .* (?:not a mach-o file|is not mach-o)|unsupported tapi file type|is not a valid libtool archive|could not find native static library ''(?P<library>[^'']+)|fatal error C1047: '
     - '\(Producer: ''[^'']*'' Reader: ''|nvlink fatal +: (?:Input file|Could not (?:find|open))|have the same architectures \(\w+\) and can''t|Unable to recognise the format of the input file|was not recognized as a valid object file'
   unless: ['DSO missing from command line|cannot open output file|cannot find entry symbol']
-  leads_to:
+  leads-to:
     - '^Undefined symbols for architecture |^ld: symbol\(s\) not found for'
   matches:
     - '/usr/bin/ld: cannot find -lz: No such file or directory'
@@ -105,6 +109,13 @@ link.bad-input:
     - 'ninja: error: ''libs/libseal.so'', needed by ''app'', missing and no known rule to make it'
     - 'g++: error: seal.a: No such file or directory'
     - 'note: /usr/bin/ld: cannot find -lseal'
+    - '/usr/bin/ld: libx.a: error adding symbols: archive has no index; run ranlib to add one'
+    - 'x.lib : fatal error LNK1107: invalid or corrupt file: cannot read at 0x2F8'
+    - 'ld: error: libfoo.a: no archive symbol table (run ranlib)'
+    - 'ld: framework ''Metal'' not found'
+    - 'ld: error: found local symbol ''__bss_start'' in global part of symbol table in file libfoo.so'
+    - 'ar: libtensorflow-lite.a: malformed archive'
+    - 'error: Invalid attribute group entry (Producer: ''LLVM17.0.0git'' Reader: ''LLVM 15.0.7'')'
   misses: ['/usr/bin/ld: skipping incompatible /usr/lib32/libz.so when searching for -lz']
 
 link.error:
@@ -120,6 +131,7 @@ link.error:
     - '^\S*{{linker}}: .*(?:will not fit in region|overflowed by \d)'
     - 'liblto_plugin\S* not found|error loading plugin'
     - '{{linker}}: (?:BFD .*)?internal error(?: in|, aborting)|^ld: Assertion failed: |syntax error in VERSION script|TLS (?:definition|reference) in \S+ .*mismatches non-TLS|error CVT1100: '
+    - '\bld terminated with signal (?:11|6|4|7)\b'
   unless:
     - ': Permission denied$'
     - 'error LNK1(?:000|102|158|168|180): '
@@ -129,4 +141,5 @@ link.error:
     - 'ld.lld: error: section .text will not fit in region ''rom'': overflowed by 8 bytes'
     - "/usr/bin/ld: region `rom' overflowed by 8 bytes\ncollect2: error: ld returned 1 exit status"
     - 'LINK : fatal error LNK1248: image size exceeds maximum allowable size'
+    - '/usr/bin/ld:exports.lds:3: syntax error in VERSION script'
   misses: ['ld.lld: warning: cannot find entry symbol _start']

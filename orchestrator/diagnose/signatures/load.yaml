@@ -48,6 +48,11 @@ load.missing-symbol:
     - './demo: symbol lookup error: ./demo: undefined symbol: start, version V2'
     - 'Error relocating /usr/lib/libdemo.so: backtrace: symbol not found'
     - "dyld[71]: symbol not found in flat namespace '_demo_run'"
+    - 'java.lang.UnsatisfiedLinkError: Cannot load library: reloc_library[1306]:  1234 cannot locate ''log2f''...'
+    - 'Invalid argument(s): Failed to lookup symbol ''OrtGetApiBase'': dlsym(RTLD_DEFAULT, OrtGetApiBase): symbol not found'
+    - 'EntryPointNotFoundException: TfLiteXNNPackDelegateOptionsDefault'
+    - 'AttributeError: function ''free'' not found'
+    - 'amdgpu: Unknown symbol amd_iommu_bind_pasid (err -2)'
   misses:
     - 'ld.lld: error: undefined symbol: demo::run()'
 
@@ -88,7 +93,7 @@ load.missing-library:
     - 'UnsatisfiedLinkError: Unable to load library ''(?P<library>[^'']+)|cannot proceed because (?P<library>\S+) was not found|Could not locate (?P<library>\S+\.dll)|Library (?P<library>\S+) is not found or cannot be loaded|Could not find (?:the DLL\(s\) |library )''(?P<library>[^'']+)'
     - 'Could not find ''(?P<library>[^'']+\.so)''\. Looked for|MissingLibraryException: (?P<library>\S+\.so)|SoLoaderDSONotFoundError'
     - '\[WinError (?:126|1114)\]|Cannot find module ''(?:[^'']*/)?(?P<library>[^''/]+\.node)''|Native TensorFlow methods not found'
-    - '找不到指定的模块|无法打开共享对象文件'
+    - 'Kann die Shared-Object-Datei nicht|Ne peut ouvrir le fichier d''objet partag|abrir el fichero del objeto compartido|abrir arquivo compartilhado|aprire il file oggetto condiviso|找不到指定的模块|无法打开共享对象文件'
     - '\b0xC0000135\b|exit(?:ed with)? (?:code|status):? (?:-1073741515|3221225781)\b'
     - '^Caused by: java\.lang\.UnsatisfiedLinkError at \S+:\d+$'
     - '\bMissingLibraryException\b'
@@ -113,6 +118,13 @@ load.missing-library:
     - 'dlopen failed: library "libc++_shared.so" not found: needed by libdemo.so'
     - 'java.lang.UnsatisfiedLinkError: dalvik.system.PathClassLoader[DexPathList[]] couldn''t find "libdemo.so"'
     - 'java.lang.UnsatisfiedLinkError: no demo_jni in java.library.path: /usr/lib'
+    - 'Error: The specified module could not be found.'
+    - 'qemu-aarch64: Could not open ''/lib/ld-linux-aarch64.so.1'': No such file or directory'
+    - 'DllNotFoundException: onnxruntime assembly:<unknown assembly> type:<unknown type> member:(null)'
+    - 'Could not locate zlibwapi.dll. Please make sure it is in your library path!'
+    - 'Error: Cannot find module ''../bin/napi-v3/linux/arm/onnxruntime_binding.node'''
+    - '1/4 Test #1: unit_test ........Exit code 0xc0000135'
+    - 'Could not start dynamically linked executable: external/python/bin/python3'
   misses:
     - "W dso_loader.cc:64] Could not load dynamic library 'libcuda.so'; dlerror: libcuda.so: cannot open shared object file"
     - "ERROR: ld.so: object 'libx.so' from LD_PRELOAD cannot be preloaded (cannot open shared object file): ignored."
@@ -137,6 +149,11 @@ load.abi-mismatch:
     - 'libdemo.so: wrong ELF class: ELFCLASS32'
     - 'bash: ./demo: cannot execute binary file: Exec format error'
     - 'dlopen failed: "/data/app/x/libdemo.so" is for EM_AARCH64 (183) instead of EM_X86_64 (62)'
+    - 'zsh: bad CPU type in executable: ./protoc'
+    - '/system/bin/sh: ./benchmark: not executable: 64-bit ELF file'
+    - 'System.BadImageFormatException: An attempt was made to load a program with an incorrect format. (0x8007000B)'
+    - 'The application was unable to start correctly (0xc000007b).'
+    - 'Fatal glibc error: CPU does not support x86-64-v2'
   misses: ['  Class:  ELFCLASS64']
 
 load.symbol-version:
@@ -160,6 +177,7 @@ load.symbol-version:
   matches:
     - "./demo: /lib/libc.so.6: version `GLIBC_2.38' not found (required by ./demo)"
     - './demo: relocation error: ./demo: symbol run version V2 not defined in file libdemo.so with link time reference'
+    - 'FATAL: kernel too old'
   misses: ['./demo: /lib/libz.so.1: no version information available (required by ./demo)']
 
 load.page-size:
@@ -183,6 +201,10 @@ load.page-size:
   matches:
     - 'libdemo.so: ELF load command address/offset not page-aligned'
     - 'dlopen failed: "/data/app/x/libdemo.so" program alignment (4096) cannot be smaller than system page size (16384)'
+    - 'APK app-debug.apk is not compatible with 16 KB devices. Some libraries have LOAD segments not aligned at 16 KB boundaries:'
+    - '/tmp/app/lib/arm64-v8a/libonnxruntime.so: UNALIGNED (2**12)'
+    - 'dlopen failed: empty/missing DT_HASH/DT_GNU_HASH in "/data/app/a/base.apk!/lib/arm64-v8a/libfoo.so" (new hash type from the future?)'
+    - 'dlopen failed: can''t enable GNU RELRO protection for "/data/app/a/lib/arm64/libfoo.so": Out of memory'
   misses: ['ld -z max-page-size=4096 -o libdemo.so', 'lib/x86_64/libdemo.so: ALIGNED (2**14)']
 
 load.jni-method-missing:
@@ -198,6 +220,7 @@ load.jni-method-missing:
     - "java.lang.UnsatisfiedLinkError: 'long demo.Native.open(int)'"
     - 'java.lang.UnsatisfiedLinkError: demo.Native.open(I)J'
     - 'E demo: No implementation found for long demo.Native.open(int) (tried Java_demo_Native_open)'
+    - 'java.lang.UnsatisfiedLinkError: Bad JNI version returned from JNI_OnLoad in "/data/app/a/lib/arm64/libfoo.so": 0'
   misses: ['catch (UnsatisfiedLinkError error) {', 'No implementation found for method share on channel demo']
 
 load.corrupt-library:
@@ -217,6 +240,8 @@ load.corrupt-library:
   matches:
     - 'OSError: /opt/libdemo.so: invalid ELF header'
     - 'dlopen failed: "/data/app/x/libdemo.so" has bad ELF magic: 76657273'
+    - 'dlopen failed: file offset for the library "/data/app/a/lib/arm/libfoo.so" >= file size: 0 >= 0'
+    - 'dlopen failed: "/data/a/libfoo.so" is too small to be an ELF executable: only found 12 bytes'
   misses: ['checking ELF header... ok']
 
 load.hash-style:
@@ -258,7 +283,9 @@ load.tls:
   patterns:
     - 'using IE access model|cannot allocate memory in static TLS block|unsupported ELF TLS DT entry|unexpected TLS reference to|unknown reloc type 103[01]\b'
     - 'TLS segment is underaligned'
-  matches: ['libdemo.so: cannot allocate memory in static TLS block']
+  matches:
+    - 'libdemo.so: cannot allocate memory in static TLS block'
+    - 'error: "./bench": executable''s TLS segment is underaligned: alignment is 8, needs to be at least 64 for ARM64 Bionic'
   misses: ['checking for thread-local storage... yes']
 
 # An old device ignores these or only crashes later, so no log names them. inspect does.

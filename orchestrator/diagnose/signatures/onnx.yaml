@@ -31,6 +31,11 @@ onnx.bad-model:
   matches:
     - '[ONNXRuntimeError] : 7 : INVALID_PROTOBUF : Load model from junk.onnx failed:Protobuf parsing failed.'
     - '[ONNXRuntimeError] : 9 : NOT_IMPLEMENTED : Could not find an implementation for Conv(11) node with name '''''
+    - 'Error: failed to load model: ORT model verification failed.'
+    - 'google.protobuf.message.DecodeError: Error parsing message with type ''onnx.ModelProto'''
+    - 'onnx.onnx_cpp2py_export.checker.ValidationError: Unrecognized attribute: axes for operator Unsqueeze'
+    - 'Error: Invalid model: Node(Resize_1) has input size 4 not in range [min=2, max=2].'
+    - 'RuntimeError: Error opening models/phi3/genai_config.json'
 
 onnx.provider-failed:
   title: An execution provider of ONNX Runtime is not set, not there, or can't start
@@ -51,6 +56,8 @@ onnx.provider-failed:
     - 'Available providers: [''MIGraphXExecutionProvider'', ''CPUExecutionProvider'']'
   matches:
     - 'ValueError: Since ORT 1.9, you are required to explicitly set the providers parameter when instantiating InferenceSession.'
+    - 'ai.onnxruntime.OrtException: Error code - ORT_INVALID_ARGUMENT - message: This binary was not compiled with NNAPI support.'
+    - 'run.py: error: argument --execution-provider: invalid choice: ''cuda'' (choose from ''azure'', ''cpu'')'
 
 onnx.tensor-mismatch:
   title: An input or an output is not what the ONNX model declares
@@ -66,6 +73,8 @@ onnx.tensor-mismatch:
     - '(?:(?-i:: 2 : INVALID_ARGUMENT|ORT_INVALID_ARGUMENT)|ErrorCode:InvalidArgument).*(?:input|output|tensor|shape|dim|rank|type|feed)'
   matches:
     - '[ONNXRuntimeError] : 2 : INVALID_ARGUMENT : Invalid rank for input: x Got: 1 Expected: 2'
+    - 'what():  input name cannot be empty'
+    - 'Error: Cannot extract Tensor<f32> from Tensor<i64>'
 
 onnx.kernel-failed:
   title: An op of the ONNX model failed as it ran
@@ -101,6 +110,8 @@ onnx.export-failed:
     - 'is not installed!'
   matches:
     - 'RuntimeError: Exporting the operator roll to ONNX opset version 9 is not supported.'
+    - 'ValueError: make_sure failure: Opset 11 required for Resize with half_pixel_centers'
+    - 'AssertionError: Simplified ONNX model could not be validated'
 
 onnx.error:
   title: ONNX Runtime reports another error
@@ -115,4 +126,5 @@ onnx.error:
     - 'ONNX Runtime Status Code: [1-9]|Encountered unknown exception in \w+\(\)'
   matches:
     - "terminate called after throwing an instance of 'Ort::Exception'\n  what():  the allocator is not set"
+    - 'The given version [14] is not supported, only version 1 to 10 is supported in this build.'
   misses: ['} catch (const Ort::Exception& error) {']

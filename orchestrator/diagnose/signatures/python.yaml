@@ -38,4 +38,15 @@ python.environment:
     - "ModuleNotFoundError: No module named 'yaml'"
     - 'ERROR: No matching distribution found for demo==9'
     - "/usr/bin/env: 'python': No such file or directory"
+    - 'importlib.metadata.PackageNotFoundError: No package metadata was found for onnxruntime'
+    - 'ERROR: tflite_runtime-2.5.0-cp37-cp37m-linux_armv7l.whl is not a supported wheel on this platform.'
+    - 'error: externally-managed-environment'
+    - 'Python Configuration Error: Problem getting numpy include path.'
+    - 'AttributeError: _ARRAY_API not found'
+    - 'ImportError: Python version mismatch: module was compiled for Python 3.8, but the interpreter version is incompatible: 3.10.12'
+    - 'ImportError: numpy.core.multiarray failed to import'
+    - 'RuntimeError: operator torchvision::nms does not exist'
+    - 'AssertionError: Torch not compiled with CUDA enabled'
+    - 'ValueError: bad marshal data (unknown type code)'
+    - 'RuntimeError: Distributed package doesn''t have NCCL built in'
   misses: ['    except ModuleNotFoundError:']

@@ -17,6 +17,7 @@ registry.duplicate-proto:
     - 'E0000 00:00:1.5 7 descriptor_database.cc:633] File already exists in database: graph.proto'
     - "TypeError: Couldn't build proto file into descriptor pool: duplicate symbol 'demo.Graph'"
     - 'F0000 descriptor.cc:2236] Check failed: GeneratedDatabase()->Add(encoded_file_descriptor, size)'
+    - 'onnx.AttributeProto.name: "onnx.AttributeProto.name" is already defined in file "onnx/onnx.proto".'
   misses: ['mkdir: File already exists', 'ld.lld: error: duplicate symbol: demo::Graph::Clear()']
 
 registry.duplicate-registration:
@@ -46,4 +47,7 @@ registry.duplicate-registration:
     - "ERROR: Flag 'threads' was defined more than once (in files 'a.cc' and 'b.cc')."
     - 'ImportError: generic_type: type "Shape" is already registered!'
     - 'Schema error: Trying to register schema with name Seal (domain:  version: 1) from file a.cc line 1, but it is already registered'
+    - 'LLVM ERROR: inconsistency in registered CommandLine options'
+    - 'OMP: Error #15: Initializing libomp.a, but found libomp.so already initialized.'
+    - 'jaxlib.xla_extension.XlaRuntimeError: ALREADY_EXISTS: PJRT_Api already exists for device type rocm'
   misses: ['E cuda_dnn.cc:9] Unable to register cuDNN factory: one has already been registered']

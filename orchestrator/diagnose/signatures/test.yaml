@@ -43,3 +43,4 @@ test.failed:
     - 'FAILED tests/test_ops.py::test_gather - AssertionError: 1 != 2'
     - 'org.example.OpsTest > gathers[Pixel_6(AVD) - 14] FAILED'
     - 'Tests run: 4, Failures: 0, Errors: 3, Skipped: 0'
+    - '1 - onnxruntime_test_all (Failed)'

@@ -13,6 +13,8 @@ tflite.missing-builtin-op:
   matches:
     - "ERROR: Didn't find op for builtin opcode 'GELU' version '2'."
     - 'ValueError: Op builtin_code out of range: 300. Are you using old TFLite binary with newer model?'
+    - 'Failed to get registration from op code SHAPE'
+    - 'Couldn''t register builtin op #22, resolver size is too small (4).'
   misses: ['registering builtin opcode GELU']
 
 tflite.missing-flex-op:
@@ -92,13 +94,27 @@ tflite.bad-model:
     - 'LLM model file is null|model (?:file|buffer|asset) (?:is|was) (?:null|empty)|ExternalFile must specify at least one of'
     - 'Did not get operators or tensors in subgraph|non-null scale but null zero_point|buffer is not 4-bytes aligned|Invalid magic number\. Expected ''?LITERTLM|TF_LITE_[A-Z_]+ not found in the model|Failed to load the (?:given model|model file with name)|armnn::ParseException|Armnn Error: Failed to parse|(?:Found too many dimensions in the input array of|Input array not provided for) operation '''
     - '(?:Unable to load asset: |Can''t find file: |No file with name: |No such file or directory: |Failed to fetch model: )["'']?\S+\.(?:tflite|task|litertlm)\b'
+    - 'Can''t parse \S+\.tflite as '
   hints:
     - 'Failed to load model from (?:file|buffer)|Unable to create model from buffer|The model allocation is null/empty'
     - 'Unable to create model from file|Contents of \S+ does not encode'
     - 'Internal error: Cannot create interpreter: \S'
     - '(?:Failed to load|Unable to load|Could not load|Error loading) (?:the )?(?:TFLite model|TensorFlow ?Lite model|model.*\.tflite)'
     - 'model (?:file )?version .* is incompatible with'
-  matches: ['ERROR: The model is not a valid Flatbuffer buffer', "ValueError: Model provided has model identifier 'ion ', should be 'TFL3'"]
+  matches:
+    - 'ERROR: The model is not a valid Flatbuffer buffer'
+    - 'ValueError: Model provided has model identifier ''ion '', should be ''TFL3'''
+    - 'Failed to mmap model mobilenet.tflite'
+    - 'ERROR: No subgraph in the model.'
+    - 'ERROR: Missing registration for opcode_index 3'
+    - 'ERROR: Constant buffer 214 specified an out of range offset.'
+    - 'ValueError: Unsupported data type 14 in tensor'
+    - 'java.io.FileNotFoundException: detect.tflite'
+    - 'RuntimeError: Unable to open zip archive.'
+    - 'RuntimeError: Unable to open file at /app/hand_landmarker.task, errno=22'
+    - 'ValueError: ExternalFile must specify at least one of ''file_content'', ''file_name'', ''file_pointer_meta'' or ''file_descriptor_meta''.'
+    - 'ERROR: The supplied buffer is not 4-bytes aligned'
+    - 'Can''t find file: mediapipe/modules/palm_detection/palm_detection_full.tflite'
   misses: ['Model provided by the vision team']
 
 tflite.wrong-output:
@@ -151,6 +167,8 @@ tflite.delegate-failed:
   matches:
     - 'ERROR: TfLiteGpuDelegate Init: SLICE: Output batch don''t match'
     - 'RuntimeError: XNNPack delegate failed to reshape runtimeNode number 2 (TfLiteXNNPackDelegate) failed to prepare.'
+    - 'RuntimeError: No Edge TPU device detected!'
+    - 'ERROR: Failed to retrieve TPU context.'
 
 tflite.kernel-failed:
   title: A kernel refuses its tensors
@@ -174,6 +192,9 @@ tflite.kernel-failed:
   matches:
     - 'ERROR: tensorflow/lite/kernels/reshape.cc:92 num_input_elements != num_output_elements (8 != 4)'
     - 'ERROR: Node number 3 (GATHER) failed to invoke.'
+    - 'Type FLOAT32 (1) not supported.'
+    - 'Failed to allocate tail memory. Requested: 1024, available 416, missing: 608'
+    - 'Error: TFLite: Failed to allocate memory for input/output tensors! Status: error'
 
 tflite.tensor-mismatch:
   title: A buffer doesn't fit its tensor
@@ -191,6 +212,10 @@ tflite.tensor-mismatch:
   matches:
     - 'ValueError: Cannot set tensor: Dimension mismatch. Got 2 but expected 1 for dimension 0 of input 0.'
     - 'java.lang.IllegalArgumentException: Cannot copy to a TensorFlowLite tensor (x) with 16 bytes from a Java Buffer with 4 bytes.'
+    - 'java.lang.IllegalArgumentException: Invalid output Tensor index: 1'
+    - 'java.lang.IllegalArgumentException: Label number 6 mismatch the shape on axis 1'
+    - 'java.lang.IllegalArgumentException: Shape of output target [1, 10] does not match with the shape of the Tensor [1, 1001].'
+    - 'ValueError: Invalid signature_key provided.'
 
 tflite.missing-metadata:
   title: The Task library can't use this model, or its metadata
@@ -210,6 +235,8 @@ tflite.missing-metadata:
     - 'AllocateTensors|delegate'
   matches:
     - 'Error occurred when initializing ObjectDetector: Input tensor has type kTfLiteFloat32: it requires specifying NormalizationOptions metadata to preprocess input images.'
+    - 'Error occurred when initializing ObjectDetector: Mobile SSD models are expected to have exactly 4 outputs, found 1'
+    - 'java.lang.IllegalStateException: This model does not contain associated files, and is not a Zip file.'
 
 tflite.conversion-failed:
   title: The converter can't turn the model into TensorFlow Lite's ops
@@ -234,6 +261,7 @@ tflite.conversion-failed:
     - '^loc\((?:callsite|fused|").*\): error: '
     - 'can only convert a single ConcreteFunction|std_dev and mean must be defined|''quantized_input_stats'' flag must be|Quantization (?:input stats are not available|to 16x8-bit not yet supported)|Invalid quantization params for op|Mismatch between number of weight maxs|Please freeze the graph using|doesn''t support control flow ops|Initial model input type must be|Unsupported output type \w+ for output tensor'
     - '^Internal compiler error\. Aborting|^Model not quantized$|^Compilation failed: Model failed in Tflite|Edge TPU: export failure|BackendIsNotSupposedToImplementIt|Lowering not found: |^ERROR: \w+ OP is not yet implemented'
+    - 'edgetpu_compiler: line \d+: +\d+ (?:Segmentation fault|Aborted)'
   hints:
     - 'ConverterError\b|Could not translate MLIR to FlatBuffer|TOCO failed'
     - '(?:Failed to convert|Conversion failed|export failure).*(?:tflite|TensorFlow Lite)|TensorFlow Lite: export failure|Converting unsupported operation'
@@ -246,6 +274,11 @@ tflite.conversion-failed:
   matches:
     - '<unknown>:0: error: loc("roll"): ''tf.Roll'' op is neither a custom op nor a flex op'
     - '/venv/loader.py:9:0: error: operand type ''tensor<1xf32>'' is odd'
+    - 'RuntimeError: Quantization not yet supported for op: ''EXP''.'
+    - 'ValueError: Only support at least one signature key.'
+    - 'ValueError: Provide an input shape for input array ''input''.'
+    - 'ValueError: Please freeze the graph using freeze_graph.py.'
+    - 'Model not quantized'
 
 tflite.interpreter-failed:
   title: No interpreter could be made, and the line doesn't say why
