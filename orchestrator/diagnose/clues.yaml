@@ -27,7 +27,7 @@ load.missing-symbol:
 load.missing-library:
   - {about: '{{native-library}}', says: '{{absent}}|{{failed-to}} (?:to )?(?:load|open|dlopen)|open failed|\bload\w* (?:\S+ ){0,3}failed|not (?:be )?loaded', unless: '{{linker}}: |\.so\W* (?:doesn''t|does not) exist|copy|package|install|\.dll'' .*(?:metadata|assembly)|delegate'}
   - {says: 'UnsatisfiedLinkError|dlopen\b'}
-  - {says: '{{absent}}|{{failed-to}} load', in: 'ctypes[/\\]|[lL]oadLibrary|DynamicLibrary|LibraryLoader'}
+  - {says: '{{absent}}|{{failed-to}} (?:load|start)', in: 'ctypes[/\\]|[lL]oadLibrary|DynamicLibrary|LibraryLoader'}
   - {says: '\b(?:load(?:ing)? library|library load\w*) failed|{{failed-to}} (?:find|load) (?:the )?\w+ library\b', unless: '{{linker}}: |static|OpenCL|dispatch|provider|Configuration Error'}
 
 python.environment:
@@ -47,7 +47,7 @@ android.ndk-config:
 
 android.shrinker-failed:
   - {under: 'task ''\S*(?:minify\w*With|With(?:R8|Proguard|Dex)|dexBuilder|merge\w*Dex|:proguard)', unless: '{{absent}}'}
-  - {about: '\b(?:R8|D8|ProGuard|dex(?:er|ing)?|desugar\w*)\b', unless: 'core library desugaring|getDefaultProguardFile|dex file|The option|Exception: Didn|no such file'}
+  - {about: '\b(?:R8|D8|ProGuard|dex(?:er|ing)?|desugar\w*)\b', unless: 'core library desugaring|getDefaultProguardFile|dex file|The option|(?-i:BUILD)|Exception: Didn|no such file'}
 
 android.manifest-merge:
   - {under: 'task ''\S*process\w*Manifest', unless: '{{absent}}'}
@@ -172,6 +172,7 @@ fetch.checksum:
 fetch.not-found:
   - {about: 'https?://|download|\bfetch', says: '\b404\b|not found|status(?: code)?\W+30[1278]\b'}
   - {about: '\b(?:package|artifact|dependency|dependencies|pod|crate|recipe|revision|branch|(?:git|image) tag)\b', says: '{{absent}}|{{failed-to}} resolve|not available|unresolv', unless: 'no such package|\bfile (?:does|is)|SOCKS|class|pkg-config|\bname\b|attribute|manifest'}
+  - {says: '\bFailed downloading url https?://'}
 
 build.missing-file:
   - {about: '\b(?:files?|director(?:y|ies)|folder|path|assets?|checkpoint|submodule)\b|\w[/\\][\w.-]+|\w\.[a-z]\w{1,7}\b[''"]', says: '{{absent}}|(?:{{failed-to}}|\berror) open|is not a (?:file|directory|valid (?:path|checkpoint))|^Invalid (?:\w+ )?path\b', unless: 'magic|format|argument|attribute|\bkeys?\b|\bmethod\b|\bproperty\b|\bclass\b|camera|/dev/|^rm: |matching client|\bresource |https?://|failed to produce|\bfield\b|signature|\bsection\b'}

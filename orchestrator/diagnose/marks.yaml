@@ -16,7 +16,7 @@ harmless:
   - '^\[ +(?:RUN|OK|PASSED|SKIPPED) +\] |^(?-i:PASS(?:ED)?|XFAIL|SKIP(?:PED)?)\b|^ok \d+ |^[✓✔] '
   - '^\S*test.*(?-i: (?:PASSED|XFAIL|SKIPPED))(?:$| +[\[(]| in )| \.\.\. (?:ok|expected failure|skipped.*)$'
   # Probes.
-  - '^checking (?:for|whether|if) .*\.\.\. |^-- (?:Looking for|Performing Test|Checking for|Check for [^w])|\bconftest\.c(?:pp)?\b'
+  - '^checking (?:for|whether|if) .*\.\.\. (?:[^c]|c[^o]|co[^n])|^-- (?:Looking for|Performing Test|Checking for|Check for [^w])|\bconftest\.c(?:pp)?\b'
   - '^-- Could NOT find '
   - 'Error \d+ \(ignored\)$|cannot be preloaded.*: ignored'
   - "pip's dependency resolver does not currently take"

@@ -53,6 +53,7 @@ android.ndk-config:
     - 'as the license is not accepted|Failed to find package ''(?:ndk|platforms|build-tools|system-images|cmake);|\b(?:sdkmanager|avdmanager|aapt2?|zipalign|apksigner): (?:command )?not found'
     - 'failed to load include path \S*android\.jar|Unversioned target triples are not supported|Failed to read source\.properties|ANDROID_\w+ is set to invalid value|Android native API level\b.*(?:is not supported|Probably you have)'
     - 'Android SDK has no platforms installed|Android platform ''\S+'' does not exist in SDK|Please install Android target|^Invalid platform name: android-|No compiler for \w+ was found in the NDK'
+    - 'You need the NDK ?r?\d+\w* or later|failed to run ndk-build'
   leads-to: ['in get_ndk_api_level', '^> java\.lang\.NullPointerException \(no error message\)']
   hints:
     - 'The NDK version in \S+ is \d+, which is not supported by Bazel|The major revision of the Android NDK referenced by'
@@ -85,6 +86,7 @@ android.ndk-config:
     - 'Error: Could not determine SDK root.'
     - 'Skipping following packages as the license is not accepted:'
     - 'error: failed to load include path /sdk/platforms/android-35/android.jar.'
+    - 'You need the NDKr23c or later'
   misses: ['NDK is missing a "platforms" directory.', 'WARNING: The NDK version in /ndk is 25, which is not supported by Bazel']
 
 android.install-failed:

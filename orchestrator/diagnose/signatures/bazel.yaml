@@ -20,7 +20,7 @@ bazel.version-mismatch:
     - '(?:\.bzl|\.bazel|WORKSPACE|BUILD):\d+:\d+: name ''\w+'' is not defined|no such (?:package|target) ''@+bazel_tools//|cannot load ''@+bazel_tools//|The native \w+ rule is deprecated'
     - '^Error(?: in \w+)?: (?:\w+\(\) got unexpected keyword argument|''\w+'' value has no field or method)|Use --incompatible_\w+=false|Constraints from @bazel_tools//platforms have been removed'
     - '^ERROR: .*no such attribute ''\w+'' in ''\w+'' rule|You have bazel [\d.]+\S* installed'
-    - '\.bzl'' does not contain symbol |Attribute ''\w+'' is not defined|Unknown option: --\w.*bazel'
+    - '\.bzl'' does not contain symbol |Attribute ''\w+'' is not defined|unexpected keyword ''\w+'' in call to |type ''\w+'' has no method |Unknown option: --\w.*bazel'
     - 'does not have mandatory providers?:? |^expected .* for ''\w+'' while calling \w+ but got '
     - '(?:\.bzl|WORKSPACE|BUILD):\d+:\d+: .*(?:is deprecated and will be removed|no longer supported|has been removed|--incompatible_)|type ''depset'' is not iterable|depset\S* is not iterable'
     - '(?:not (?:available|supported|compatible)|incompatible) (?:on|in|by|with) (?:the current|this|your) (?:version of Bazel|Bazel version)|\.bazelversion\), but it wasn''t found|missing value for mandatory attribute'
@@ -41,6 +41,7 @@ bazel.version-mismatch:
     - 'Error: ''apple_common'' value has no field or method ''multi_arch_split'''
     - 'ERROR: tensorflow/lite/c/BUILD:23:24: no such attribute ''exec_tools'' in ''genrule'' rule'
     - 'Error in use_repo_rule: name ''use_repo_rule'' is not defined'
+    - 'ERROR: /src/a.bzl:3:10: unexpected keyword ''provides'' in call to rule(implementation: function)'
   misses: ['Build label: 6.5.0']
 
 bazel.missing-target:
@@ -62,6 +63,7 @@ bazel.missing-target:
     - 'attribute of \w+ rule \S+: rule ''(?P<target>[^'']+)'' does not exist'
     - 'repository is used prior to being defined'
     - 'does not generate repository "(?P<target>[^"]+)|\.bzl file must have a corresponding package|No test targets were found|No MODULE\.bazel, REPO\.bazel, or WORKSPACE file found|The repository (?:named )?''(?P<target>[^'']+)'' could not be resolved|Could not find handler for bind rule'
+    - 'While parsing option --\S+: invalid label'
   hints:
     - 'no such package ''(?P<target>[^''@][^'']*)'
     - 'Config value ''?\S+ is not defined in any \.rc file'
@@ -74,6 +76,7 @@ bazel.missing-target:
     - 'ERROR: The ''build'' command is only supported from within a workspace (below a directory having a MODULE.bazel file).'
     - 'ERROR: Skipping ''C:/Program Files/Git/tensorflow/lite:tensorflowlite'': invalid package name ''C'': package names may not contain '':'''
     - 'ERROR: No test targets were found, yet testing was requested'
+    - 'ERROR: While parsing option --platforms=/a:b: invalid label: /a:b'
   misses: ['INFO: Found 1 target...', "ERROR: no such package '@x//': java.io.IOException: Error downloading [https://a.example/x.zip] to /x.zip: Read timed out"]
 
 bazel.undeclared-inclusion:
@@ -105,11 +108,13 @@ bazel.toolchain-missing:
     - 'error executing (?:\w+ )?command (?:\(.*\) )?(?:/usr)?/bin/false |failed: (?:\(Exit 1\): )?false failed: error executing'
     - 'couldn''t find a valid Visual C\+\+|requires Visual C\+\+ build tools|Visual C\+\+ build tools not found|(?:CUDA|ROCm) Configuration Error: .*[Cc]annot find .*(?:gcc|clang)'
     - 'No default_toolchain found for cpu|^xcode-locator: error: |Unknown LLVM release: |^Error: (?:SDKROOT|DEVELOPER_DIR) not set'
+    - 'does not contain a GCC installation'
   matches:
     - 'No matching toolchains found for types @bazel_tools//tools/cpp:toolchain_type.'
     - "ERROR: /a/BUILD:1:1: C++ compilation of rule '//:a' failed (Exit 1)\nBazel couldn't find a valid Visual C++ build tools installation on your machine."
     - 'Auto-Configuration Error: Cannot find gcc or CC; either correct your path or set the CC environment variable'
     - 'ERROR: No default_toolchain found for cpu ''arm64-v8a''. Valid cpus are: ['
+    - 'clang: error: ''/usr/lib/gcc/14'' does not contain a GCC installation'
   misses: ['Selected toolchain //demo:cc']
 
 bazel.server-died:

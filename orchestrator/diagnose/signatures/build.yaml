@@ -69,8 +69,10 @@ build.permission-denied:
     - 'failed: ?system error number 13\b'
     - 'exec failed for \S+: Permission denied'
     - 'detected dubious ownership in repository|adbd cannot run as root|^run-as: package (?:\S+ is )?not debuggable|running scripts is disabled on this system|^sudo: a (?:terminal|password) is required|SDK directory is not writ|error LNK1168: '
+    - '^(?:mkdir|touch|cp|mv|ln|rm|install): cannot \w+ .*: Permission denied$'
   misses:
     - "ls: cannot open directory: Permission denied\nBUILD SUCCESSFUL"
   matches:
     - 'cc: error: a.c: Permission denied'
     - 'adbd cannot run as root in production builds'
+    - 'mkdir: cannot create directory ''/out'': Permission denied'

@@ -76,6 +76,7 @@ compile.unsupported-flag:
   unless:
     - 'unrecognized arguments: '
     - '''-fuse-ld=\w+'''
+    - 'invalid value ''[^'']*'' for ''--[\w-]+ <'
   matches:
     - "gcc: error: unrecognized command-line option '-mfancy'"
     - "clang: error: unknown argument: '-fno-fancy'"
@@ -99,10 +100,11 @@ compile.compiler-crash:
     - 'internal compiler error|frontend command failed (?:with exit code|due to signal)|fatal error: error in backend: '
     - 'unable to execute command: (?:Segmentation fault|Abort|Bus error|Illegal instruction|Trace)'
     - '(?:clang|hipcc|gcc|g\+\+)\S*: (?:fatal )?error: .*(?:command failed due to signal|signal terminated program)'
-    - '\bas terminated with signal (?:11|6|4|7)\b'
+    - '(?:ld|as) terminated with signal (?:11|6|4|7)\b|{{linker}}: (?:BFD .*)?internal error(?: in|, aborting)'
     - '^LLVM ERROR: (?:Cannot select|Broken (?:module|function))|An exception has occurred in the compiler'
     - 'nvcc error +: .* died due to signal (?:11|6)'
     - ''' died with status 0xC0|fatal error LNK1000: |error D8040 ?: |the compiler unexpectedly panicked|Backend Internal error: |The bug is not reproducible, so it is likely|"CL\.exe" exited with code -107'
+    - 'UNREACHABLE executed at \S*/(?:llvm|clang|mlir)/lib/'
   hints:
     - 'PLEASE ATTACH THE FOLLOWING FILES TO THE BUG REPORT'
     - '^LLVM ERROR: |PLEASE submit a bug report to .*llvm'
@@ -115,6 +117,7 @@ compile.compiler-crash:
     - 'clang++: error: unable to execute command: Segmentation fault (core dumped)'
     - 'clang++: error: amdgcn-link command failed due to signal (use -v to see invocation)'
     - 'error: the compiler unexpectedly panicked. this is a bug.'
+    - 'UNREACHABLE executed at /src/llvm/lib/Target/Printer.cpp:84!'
   misses: ['checking the internal compiler flags', 'g++: internal compiler error: Killed (program cc1plus)']
 
 compile.error:

@@ -37,7 +37,7 @@ configure.script:
   rank: 35
   exits: true
   patterns:
-    - '^configure: error: (?:[^i]|i[^n]|in[^ ])'
+    - '(?:^|\.\.\. )configure: error: (?:[^i]|i[^n]|in[^ ])'
     - 'meson\.build:\d+:\d+: ERROR: '
     - '^configure\.ac:\d+: error: |^ERROR: .* not found using pkg-config|^C compiler test failed|is unable to create an executable file|^(?:autoreconf|aclocal|automake|libtoolize): (?:error: |\S+ failed)|Unable to invoke compiler: '
     - '^(?:C|C\+\+) compiler cannot create executables|^(?:checking .*\.\.\. )?Invalid configuration ''\S+'': '
@@ -54,6 +54,7 @@ configure.script:
     - 'meson.build:4:0: ERROR: Dependency "zlib" not found'
     - 'ERROR: libx264 not found using pkg-config'
     - 'libtool: Version mismatch error.  This is libtool 2.4.6, but the'
+    - 'checking whether we are cross compiling... configure: error: cannot run C programs'
   misses: ['configure: WARNING: zlib was not found']
 
 configure.tool-missing:
@@ -92,6 +93,7 @@ configure.tool-missing:
     - 'invalid linker name in argument ''-fuse-ld=(?P<tool>\w+)''|fatal error: cannot find ''(?P<tool>ld)''|Failed to locate: "(?P<tool>\w+\.exe)|error LNK1158: cannot run ''(?P<tool>[^'']+)|(?P<tool>[\w.-]+): inaccessible or not found|(?P<tool>\w+): Cannot exec: '
     - 'git: ''(?P<tool>\w+)'' is not a git command|error: no such (?:sub)?command: ''(?P<tool>\S+)''|rustup could not choose a version|Can''t locate \S+\.pm in @INC|^Can''t exec "(?:[^"]*/)?(?P<tool>[^"/]+)": |\^M: bad interpreter'
     - 'error MSB8036: |xcodebuild: error: SDK "\w+" cannot be located|xcode-select: error: |No compilers with spec |Failed to find C compiler|Failed to resolve executable path for ''(?P<tool>[^'']+)|BAZEL_SH environment variable is not set'
+    - 'possibly undefined macro: (?:AC|AM|LT)_PROG_LIBTOOL|Cannot find (?:CUDA|ROCM)_HOME|Failed to auto-detect CUDA root'
   misses:
     - "make: ccache: No such file or directory\nmake: [Makefile:3: all] Error 127 (ignored)"
   hints:
@@ -100,6 +102,7 @@ configure.tool-missing:
     - '''(?P<tool>[\w.-]+)'' is missing on your system'
   unless:
     - 'CreateProcess\(NULL, "",'
+    - '\./configure: No such file'
   matches:
     - 'build.sh: line 4: swig: command not found'
     - '/bin/sh: 1: flatc: not found'
@@ -115,3 +118,4 @@ configure.tool-missing:
     - 'collect2: fatal error: cannot find ''ld'''
     - 'git: ''lfs'' is not a git command. See ''git --help''.'
     - 'xcodebuild: error: SDK "iphoneos" cannot be located.'
+    - 'RuntimeError: Cannot find ROCM_HOME.'

@@ -53,7 +53,7 @@ crash.signal:
     - 'signal: (?:segmentation fault|aborted|illegal instruction|bus error)|(?:Exception thrown|Unhandled exception) at 0x|corrupted (?:size vs\. prev_size|double-linked list)|Scudo ERROR: |FORTIFY: \w+: |\b0xC0000(?:005|01D|409|374|0FD)\b'
     - 'Caught signal (?:4|6|7|8|11) \('
     - 'exit (?:status|code):? (?:3221225477|3221226356|3221226505|3221225725|3221225501)\b'
-    - 'Guru Meditation Error: |abort\(\) was called at PC|FaultType: \w+Fault|System\.AccessViolationException|^Fatal Python error: Py[A-Z]\w+: |EXCEPTION_(?:ACCESS_VIOLATION|ILLEGAL_INSTRUCTION) \('
+    - 'Guru Meditation Error: |abort\(\) was called at PC|FaultType: \w+Fault|System\.AccessViolationException|^Fatal Python error: Py[A-Z]\w+: |EXCEPTION_(?:ACCESS_VIOLATION|ILLEGAL_INSTRUCTION) (?:\(|at 0x)'
     - '^\[\d+\] +\+? *\d+ (?:segmentation fault|illegal hardware instruction|bus error|abort) |^Exception Type: +EXC_|^pure virtual method called|^stack corruption detected|RuntimeError: memory access out of bounds'
     - 'Segmentation (?:error|violation)|Speicherzugriffsfehler|Erreur de segmentation|Violación de segmento|Falha de segmenta|Errore di segmentazione|段错误'
     - '^Exception Code: 0x[89C]0000'

@@ -40,7 +40,7 @@ fetch.not-found:
     - 'PackagesNotFoundError|No match for argument: (?P<package>\S+)|Failed to find package ''(?P<package>[^'']+)'
     - 'Could not find (?:artifact )?(?P<package>[\w.-]+:[\w.-]+:[\w.+:-]*\w)|java\.io\.FileNotFoundException: https?://'
     - 'module (?:(?P<package>\S+) )?not found in registries'
-    - 'Could not find ["''](?P<package>[\w.-]+:[\w.-]+:[^\s"'']+)["'']|Could not find any (?:matches for|version that matches) (?P<package>[^\s]*[^\s.])|Could not find \S+\.(?:aar|jar) \((?P<package>[^)]+)\)|Plugin \[id: ''(?P<package>[^'']+)''.* was not found in any of'
+    - 'Could not find ["''](?P<package>[\w.-]+:[\w.-]+:[^\s"'']+)["'']|Could not find any (?:matches for|version that matches) (?P<package>[^\s]*[^\s.])|Could not find .+\.(?:aar|jar) \((?P<package>[^)]+)\)|Plugin \[id: ''(?P<package>[^'']+)''.* was not found in any of'
     - 'nothing provides (?:requested )?\(?(?P<package>\S+)|No matching package to install: |error: target not found: (?P<package>\S+)|Depends: (?P<package>\S+) .*but it is not installable|Unable to find a specification for|could not find compatible versions for pod'
     - 'Depends: (?P<package>\S+) .*but (?:it is not going to be|\S+ is to be) installed|version solving failed|no matching package named|No matching version found for (?P<package>\S+)'
     - 'Unable to find a match: (?P<package>\S+)|failed to select a version for|error NU110[123]: |Unable to find ''(?P<package>[^'']+)'' in remotes'

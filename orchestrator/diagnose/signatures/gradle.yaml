@@ -77,7 +77,7 @@ gradle.script-error:
     - 'when the project is already evaluated|Cannot change (?:dependencies|attributes|strategy) of (?:dependency )?configuration|plugin is already on the classpath with|Using multiple versions of the Android Gradle plugin|Invalid TOML catalog definition|It is too late to set \w'
     - 'property is not enabled, which may cause runtime issues|requires core library desugaring to be enabled|is greater than this module''s compileSdkVersion|requires libraries and applications that|no duplicate handling strategy has been set'
     - 'Gradle plugin and Gradle are not compatible|is lower than Flutter''s minimum supported|deleted Android v1 embedding|is using an unsupported Gradle project|Compose Compiler (?:Gradle plugin is required|requires Kotlin version)|is too old for kotlin-|removed in version \S+ of the Android Gradle'
-    - '(?:NoClassDefFoundError: |ClassNotFoundException: |Unable to load class '')(?:org[./]gradle|com[./]android[./]build|org[./]jetbrains[./]kotlin[./]gradle)[./][a-v]'
+    - '(?:NoClassDefFoundError: |ClassNotFoundException: |Unable to load class ''|Could not initialize class )(?:org[./]gradle|com[./]android[./]build|org[./]jetbrains[./]kotlin[./]gradle)[./][a-v]'
   hints:
     - 'Failed to apply plugin |An exception occurred applying plugin request'
     - 'Failed to notify (?:\w+ ){1,3}listener|NoSuchMethodError: .*(?:org\.gradle|com\.android\.build)\.'

@@ -31,7 +31,7 @@ infra.out-of-memory:
   infrastructure: true
   retryable: true
   patterns:
-    - 'Killed signal terminated program|internal compiler error: Killed|unable to execute command: Killed|terminated with signal 9\b|failed: \(Killed\)'
+    - 'Killed signal terminated program|: fatal error: Killed$|internal compiler error: Killed|unable to execute command: Killed|terminated with signal 9\b|failed: \(Killed\)'
     - 'virtual memory exhausted|out of memory allocating \d+ bytes|: memory exhausted|LLVM ERROR: out of memory|(?:fatal|error)\S*:? (?:runtime: )?out of memory'
     - 'java\.lang\.OutOfMemoryError|ran out of memory and crashed|insufficient memory for the Java Runtime|Could not reserve enough space for|JVM (?:heap space is exhausted|garbage collector is thrashing)|^> (?:Java heap space|Metaspace|GC overhead limit)'
     - '^(?:[\w.]+\._?Array)?(?-i:MemoryError)\b|(?:instance of|what\(\):|exception of type|Error:) +''?(?:std::|St9)bad_alloc|JavaScript heap out of memory|memory allocation of \d+ bytes failed|DefaultCPUAllocator: (?:can''t allocate|not enough) memory'
@@ -61,6 +61,7 @@ infra.out-of-memory:
     - 'slurmstepd: error: Detected 1 oom-kill event(s) in StepId=41233.batch.'
     - 'c1xx: error C3859: Failed to create virtual memory for PCH'
     - '> Required array size too large'
+    - 'gcc: fatal error: Killed'
   misses: ['java -XX:+ExitOnOutOfMemoryError -jar demo.jar', '"OOMKilled": false,', 'libdemo.so: cannot allocate memory in static TLS block']
 
 infra.rate-limit:

@@ -33,6 +33,7 @@ java.missing-class:
     - 'ClassNotFoundException: (?:Didn''t find class ")?(?P<class>[\w.$/]+)|NoClassDefFoundError: (?:Failed resolution of: L)?(?P<class>[\w$]+[./][\w.$/]+)'
     - 'Could not find or load main class (?P<class>\S+)'
     - 'JNI DETECTED ERROR IN APPLICATION: java_class == null'
+    - 'UnsatisfiedLinkError: Can''t obtain class (?P<class>[\w.$]+)'
   hints:
     - 'Missing classes detected while running R8|unresolved references to classes or interfaces'
     - 'Could not initialize class (?P<class>[\w.$]+)|Unable to load class ''(?P<class>[^'']+)|(?:Failed|Unable) to find class (?P<class>[\w.$/]+)'
@@ -43,11 +44,12 @@ java.missing-class:
   leads-to:
     - 'Please correct the above warnings first'
   unless:
-    - '(?:Error: |Exception: |class '')(?:org[./]gradle|com[./]android[./]build|org[./]jetbrains[./]kotlin[./]gradle)[./]'
+    - '(?:Error: |Exception: |class ''|initialize class )(?:org[./]gradle|com[./]android[./]build|org[./]jetbrains[./]kotlin[./]gradle)[./]'
   matches:
     - 'ERROR: R8: Missing class org.example.Options (referenced from: void org.example.Engine.<init>())'
     - 'java.lang.NoClassDefFoundError: Failed resolution of: Lorg/example/Options;'
     - 'JNI DETECTED ERROR IN APPLICATION: java_class == null'
+    - 'java.lang.UnsatisfiedLinkError: Can''t obtain class org.example.Seal'
 
 java.stripped-member:
   title: A method or a field that the code looks up is not there

@@ -130,8 +130,7 @@ link.error:
     - '^\S*{{linker}}: (?:fatal )?error: |\berror LNK\d{4}: |{{linker}}: (?:final link failed|failed to set dynamic section sizes)'
     - '^\S*{{linker}}: .*(?:will not fit in region|overflowed by \d)'
     - 'liblto_plugin\S* not found|error loading plugin'
-    - '{{linker}}: (?:BFD .*)?internal error(?: in|, aborting)|^ld: Assertion failed: |syntax error in VERSION script|TLS (?:definition|reference) in \S+ .*mismatches non-TLS|error CVT1100: '
-    - '\bld terminated with signal (?:11|6|4|7)\b'
+    - '^ld: Assertion failed: |syntax error in VERSION script|TLS (?:definition|reference) in \S+ .*mismatches non-TLS|error CVT1100: '
   unless:
     - ': Permission denied$'
     - 'error LNK1(?:000|102|158|168|180): '

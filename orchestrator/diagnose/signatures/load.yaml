@@ -145,6 +145,9 @@ load.abi-mismatch:
     - 'expected \w+ architecture, but was|BadImageFormatException|incompatible architecture \(have|%1 is not a valid|no suitable image found.*architecture'
     - '\b0xC000007B\b|exit(?:ed with)? (?:code|status):? (?:-1073741701|3221225595)\b'
     - 'CPU does not support x86-64-v\d|CPU ISA level is lower than required|Architecture did not match \(|is not compatible with the version of Windows|aapt2: \d+: Syntax error: '
+    - 'was compiled to use \S+ instructions, but these aren''t available'
+  unless:
+    - 'Cannot run program "\S*ndk-build"'
   matches:
     - 'libdemo.so: wrong ELF class: ELFCLASS32'
     - 'bash: ./demo: cannot execute binary file: Exec format error'
@@ -154,6 +157,7 @@ load.abi-mismatch:
     - 'System.BadImageFormatException: An attempt was made to load a program with an incorrect format. (0x8007000B)'
     - 'The application was unable to start correctly (0xc000007b).'
     - 'Fatal glibc error: CPU does not support x86-64-v2'
+    - 'The TensorFlow library was compiled to use AVX instructions, but these aren''t available on your machine.'
   misses: ['  Class:  ELFCLASS64']
 
 load.symbol-version:

@@ -20,7 +20,7 @@ onnx.bad-model:
     - 'Type Error: Type parameter \(|Node \(.*\) Op \(\w+\) \['
     - 'Node ?\(.*\) (?:with schema\S* )?has (?:input|output) size \d+ not in range|Required attribute ''\w+'' is missing|is not a graph input, initializer, or output of a previous node|Mismatched attribute type in|Field ''\w+'' of ''?\w+''? is required but missing|is not output of any previous nodes'
     - 'Failed to find kernel def hash'
-    - 'protobuf of onnx model is too large|Unable to find kernel hash|GetFileLength for \S+ failed|Exception during initialization: filesystem error|Unsupported model_type in config|must specify opset_import|Could not find any ONNX model|(?:No such file or directory: |Error opening |File at )''?\S+(?:\.onnx|\.ort|genai_config\.json)\b|\.onnx''? (?:does not|doesn''t) exist|parsing ''\S*genai_config\.json'' JSON Error|While parsing node number \d|Node \[\S+\]:\(.*\) parse error'
+    - 'protobuf of onnx model is too large|Unable to find kernel hash|GetFileLength for \S+ failed|Exception during initialization: filesystem error|Unsupported model_type in config|must specify opset_import|Could not find any ONNX model|(?:No such file or directory: |Error opening |File at )''?\S+(?:\.onnx|\.ort|genai_config\.json)\b|\.onnx''? (?:does not|doesn''t|should) exist|parsing ''\S*genai_config\.json'' JSON Error|While parsing node number \d|Node \[\S+\]:\(.*\) parse error'
   misses:
     - 'Load model from dense.onnx'
   hints:
@@ -65,7 +65,7 @@ onnx.tensor-mismatch:
   rank: 73
   patterns:
     - 'Got invalid dimensions for (?:input|output)|Invalid rank for (?:input|output)|Unexpected input data type\. Actual|Invalid (?:Feed Input|output|input) Name ?:|are missing from input feed|Model requires \d+ inputs\. Input Feed contains|Missing Input: \S'
-    - 'tried creating tensor with negative value in shape|not enough space: expected \d|input name cannot be empty|Tensor''s size\(\d+\) does not match data length|Shape \S+ requires \d+ elements but the buffer has|Unknown input name |input ''\w+'' is missing in ''feeds''|Tensor element data type discovered'
+    - 'tried creating tensor with negative value in shape|not enough space: expected \d|input name cannot be empty|Tensor''s size\(\d+\) does not match data length|Shape \S+ requires \d+ elements but the buffer has|Unknown input name |input ''[^'']*'' is missing in ''feeds''|Tensor element data type discovered'
     - 'Shape \[[^\]]*\],? requires \d+ elements|Supplied array is ragged|Cannot convert class \S+ to a OnnxTensor|must match product of dimensions|Missing the following inputs: |Unexpected output data type\. Actual|OrtValue shape verification failed|Input must be a list of dictionaries or a single numpy|can''t be converted to MLDataType|tensor''s data must be type of|Cannot extract Tensor<|NonMatchingDimensions\(|input tensor\[\d+\] check failed|unexpected inference input '''
   misses:
     - 'input x has rank 2'
@@ -122,9 +122,11 @@ onnx.error:
   patterns:
     - 'uncaught exception of type (?:Ort::Exception|onnxruntime::)'
     - 'The (?:requested API|given) version \[\d+\] is not (?:available|supported)|is not compatible with the ONNX Runtime binary found'
+    - 'Quantization parameters are not specified for param'
   hints:
     - 'ONNX Runtime Status Code: [1-9]|Encountered unknown exception in \w+\(\)'
   matches:
     - "terminate called after throwing an instance of 'Ort::Exception'\n  what():  the allocator is not set"
     - 'The given version [14] is not supported, only version 1 to 10 is supported in this build.'
+    - 'ValueError: Quantization parameters are not specified for param x.'
   misses: ['} catch (const Ort::Exception& error) {']

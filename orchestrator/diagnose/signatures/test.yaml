@@ -21,7 +21,7 @@ test.failed:
     - '^\[ERROR\] (?P<test>[\w.$()]+) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!'
     # unittest, Bazel, Go, Cargo and TAP
     - '^FAIL: (?P<test>\w+ \([\w.]+\).*)$|^ERROR: (?P<test>\w+ \(\w+\.[\w.]+\).*)$'
-    - '^(?P<test>@?\S*//\S+) +(?:\(cached\) )?(?-i:FAILED|TIMEOUT) in '
+    - '^(?P<test>@?\S*//\S+) +(?:\(cached\) )?(?-i:FAILED|TIMEOUT)(?: in |$)|^(?-i:FAIL): (?P<test>@?\S*//\S+) \(.*see \S'
     - '^--- FAIL: (?P<test>\S+)'
     - '^test (?P<test>\S+) \.\.\. FAILED$'
     - '^not ok \d+ (?:- )?(?P<test>[^#]+)$'
@@ -44,3 +44,5 @@ test.failed:
     - 'org.example.OpsTest > gathers[Pixel_6(AVD) - 14] FAILED'
     - 'Tests run: 4, Failures: 0, Errors: 3, Skipped: 0'
     - '1 - onnxruntime_test_all (Failed)'
+    - 'FAIL: //demo:run_test (see /out/testlogs/demo/run_test/test.log)'
+    - '//demo:run_test   FAILED'

@@ -63,7 +63,7 @@ tflite.missing-custom-op:
       advice: The model was compiled for the Edge TPU. Load its delegate, libedgetpu, or use the model as it was before that.
   rank: 80
   patterns:
-    - 'Encountered unresolved custom op(?:: (?P<op>[\w>:-]*\w))?'
+    - 'Encountered (?:an )?unresolved custom op(?:: (?P<op>[\w>:-]*\w))?'
     - 'Didn\\?''t find custom op for name \\?''(?P<op>[^''\\]+)'
     - 'Failed to get registration from op code +CUSTOM|Operator with CUSTOM builtin_code has no custom_code'
   matches: ['ERROR: Encountered unresolved custom op: Warp.', "Didn't find custom op for name 'Warp' with version 1"]
