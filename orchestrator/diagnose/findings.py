@@ -29,13 +29,15 @@ def finding_of(rule: Rule, pattern: Pattern, line: LogLine) -> Finding:
 
 
 def fields_in(line: LogLine, pattern: Pattern) -> dict[str, str]:
-    return {name: printable(value, _MAX_FIELD) for name, value in captured(pattern.regex, line.words).items()}
+    fields = captured(pattern.regex, line.as_matched_by(pattern))
+    return {name: printable(value, _MAX_FIELD) for name, value in fields.items()}
 
 
 def _around_the_match(line: LogLine, pattern: Pattern) -> str:
     """In a long line, the match may lie far from the start."""
-    start, end = compiled(pattern.regex).search(line.words).span()
-    offset = len(line.text.rstrip()) - len(line.words)
+    words = line.as_matched_by(pattern)
+    start, end = compiled(pattern.regex).search(words).span()
+    offset = len(line.text.rstrip()) - len(words)
     if offset + end < MAX_EVIDENCE:
         return line.text[: 2 * MAX_EVIDENCE]
     cut = max(0, offset + max(start, end - MAX_EVIDENCE // 2) - MAX_EVIDENCE // 4)

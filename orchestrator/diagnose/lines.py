@@ -8,7 +8,8 @@ from itertools import islice, takewhile
 
 from orchestrator.diagnose.blocks import Block, Position, decoded
 from orchestrator.diagnose.matcher import CAUSES, Matcher, Pattern, Role
-from orchestrator.diagnose.prefixes import own_words
+from orchestrator.diagnose.patterns import compiled
+from orchestrator.diagnose.prefixes import own_words, with_speakers
 
 _BLOCKS_AHEAD = 2
 _WRAPPED_WIDTHS = range(50, 201)
@@ -29,6 +30,10 @@ class LogLine:
 
     def __post_init__(self) -> None:
         self.roles = {pattern.role for pattern in self.patterns}
+
+    def as_matched_by(self, pattern: Pattern) -> str:
+        readings = (self.words, *with_speakers(self.text)) if pattern.is_users else ()
+        return next(filter(compiled(pattern.regex).search, readings), self.words)
 
 
 class LineFinder:
@@ -74,7 +79,10 @@ class LineFinder:
 
     def _line(self, position: Position, text: str) -> LogLine:
         words = own_words(text)
-        return LogLine(position, text, words, self._matcher.match(words))
+        patterns = self._matcher.match(words)
+        for longer in with_speakers(text) if self._matcher.has_users_patterns else ():
+            patterns += [item for item in self._matcher.match(longer) if item.is_users and item not in patterns]
+        return LogLine(position, text, words, patterns)
 
     def _rejoined(self, line: LogLine) -> LogLine | None:
         """The line with its neighbours, if a terminal or a mail program has parted a message between them."""

@@ -9,6 +9,7 @@ from typing import Any
 from orchestrator.diagnose.literals import for_searching, required_words
 from orchestrator.diagnose.patterns import expanded, marks, options
 from orchestrator.diagnose.rules import Rule
+from orchestrator.diagnose.rules import rules as built_in_rules
 
 _SPLIT_FROM = 20
 _LONGEST_WORD = 64
@@ -54,6 +55,8 @@ class Pattern:
     regex: str
     role: Role
     rule: Rule | None = None
+    is_users: bool = False
+    """Then it may name a prefix, such as the tag of their own program."""
 
 
 class Matcher:
@@ -63,12 +66,13 @@ class Matcher:
         import re2
 
         patterns = [
-            Pattern(expanded(regex), role, rule)
+            Pattern(expanded(regex), role, rule, regex not in getattr(built_in_rules().get(rule.id), role.value, ()))
             for role in OF_RULES
             for rule in rules.values()
             for regex in getattr(rule, role.value)
         ]
         patterns += [Pattern(expanded(regex), Role(kind)) for kind, regexes in marks().items() for regex in regexes]
+        self.has_users_patterns = any(pattern.is_users for pattern in patterns)
         by_regex: dict[str, list[Pattern]] = {}
         for pattern in patterns:
             by_regex.setdefault(pattern.regex, []).append(pattern)

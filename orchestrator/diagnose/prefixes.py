@@ -1,6 +1,7 @@
 """What CI services, logcat and other wrappers put before a tool's own words."""
 
 import re
+from collections.abc import Iterator
 
 from orchestrator.diagnose.logcat import ANY_HEADER
 
@@ -44,7 +45,9 @@ _SPEAKER = [
     r"npm (?:ERR!|error) (?!code|404)|\(node:\d{1,7}\) UnhandledPromiseRejectionWarning: ",
 ]
 _CARRIERS = re.compile(f"(?:{'|'.join(_CARRIER)}){{0,4}}")
-_SPEAKERS = re.compile(rf"(?:[ \t]{{0,40}}(?:{'|'.join(_SPEAKER)})){{0,4}}")
+_MAX_SPEAKERS = 4
+_ONE_SPEAKER = rf"(?:[ \t]{{0,40}}(?:{'|'.join(_SPEAKER)}))"
+_SPEAKERS = re.compile(f"{_ONE_SPEAKER}{{0,{_MAX_SPEAKERS}}}")
 _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _LONGEST_PREFIX = 1000
 
@@ -60,6 +63,15 @@ def without_speaker(line: str) -> str:
 def own_words(line: str) -> str:
     """What patterns are matched against, given a line without its carrier."""
     return with_plain_quotes(without_speaker(line).strip())
+
+
+def with_speakers(line: str) -> Iterator[str]:
+    """Its own words behind all their speakers, and then behind one fewer each time."""
+    for _ in range(_MAX_SPEAKERS):
+        if (rest := _after(re.compile(_ONE_SPEAKER), line)) == line:
+            return
+        yield with_plain_quotes(line.strip())
+        line = rest
 
 
 def with_plain_quotes(text: str) -> str:

@@ -29,9 +29,8 @@ ALARMING = re.compile(
 _THROWABLE = re.compile(r"(?:[\w$]+\.)+[\w$]+(?::|$)|[\w$]*(?:Exception|Error)\b")
 _ANDROID_CRASH = re.compile(r"^FATAL EXCEPTION|^Process: \S+, PID: ")
 _JAVA_FRAME = re.compile(r"at \S|\.\.\. \d+ (?:more|common frames)")
-_PYTHON_FRAME = re.compile(
-    r'File "|File \S+\.py:\d+, in |\S+\.pyc?(?::\d+:)? in '
-)  # The last two are IPython's, pytest's.
+# As Python, IPython and pytest write one.
+_PYTHON_FRAME = re.compile(r'File "|File \S+\.py:\d+, in |\S+\.pyc?(?::\d+:)? in ')
 _FRAME_BELOW = re.compile(r"at \S|#\d+ ")
 _PYTHON_EXCEPTION = re.compile(r"(?:[\w.<>]+\.)?_?[A-Z]\w*(?::(?: |$)|$)|[\w.]+\.\w*error: |Error in \w+: ")
 _END_OF_GRADLE_REPORT = re.compile(r"(?:\* )?(?:Try:|Exception is:|Get more help|Where:)|BUILD FAILED|> Task :|={10}")

@@ -22,6 +22,14 @@ def test_a_users_signature_beats_the_built_in_ones(project):
     assert [other["signature"] for other in found["others"]] == ["compile.error"]
 
 
+@pytest.mark.parametrize("before", ["", "#3 1.5 ", "10:00:00 builder-1  | "])
+@pytest.mark.parametrize("start", ["^no seat", r"^\[licd\] no seat", r"\[licd\].*"])
+def test_a_users_pattern_may_name_a_prefix_or_leave_it_out(project, before, start):
+    own = f"team.no-licence: {{title: No seat, advice: Ask., patterns: ['{start} for (?P<user>\\w+)']}}"
+    found = classified(project, own, f"{before}[licd] no seat for ada\n").json
+    assert (found["signature"], found["fields"]) == ("team.no-licence", {"user": "ada"})
+
+
 def test_an_override_keeps_what_it_does_not_name(project):
     own = """
         infra.network:
