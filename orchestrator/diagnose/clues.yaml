@@ -11,7 +11,7 @@ build.permission-denied:
   - says: 'permission denied|access (?:is )?denied|operation not permitted|\bEACCES\b|\b(?:errno|os error|error number):? 13\b|\bEPERM\b|read-only file system|PermissionError|AccessDeniedException|\bnot writ[e]?able|insufficient (?:permission|privilege)|must (?:be )?(?:run )?(?:as )?root'
     unless: 'https?://|SecurityException|Permission Denial'
   - {says: 'being used by another process|not have (?:\w+ )?permissions?|must be (?:readable and )?writable|Unable to delete (?:directory|file)'}
-  - {says: 'Отказано в доступе|Keine Berechtigung|Permission non accordée|Permiso denegado|Permissão negada|Permesso negato'}
+  - {says: '{{permission-denied-translated}}'}
 
 fetch.corrupt-archive:
   - says: 'not in gzip format|opening zip file|not a (?:valid )?(?:zip|gzip|tar|bzip2) (?:file|archive)|does not look like a tar|ZipException|BadZipFile|END header not found|central.directory|unexpected (?:EOF|end of (?:file|archive|zlib))|tarfile\.\w+Error|invalid compressed data|end-of-stream marker'

@@ -24,6 +24,7 @@ no-such-file-in-other-scripts: 'Нет такого файла или катал
 no-such-command-translated: >-
   Kommando nicht gefunden|Befehl nicht gefunden|commande introuvable|orden no encontrada|comando não encontrado|comando non trovato|opdracht niet gevonden|nie znaleziono polecenia|未找到命令|找不到命令|指令找不到|不是内部或外部命令
 no-such-command-in-other-scripts: 'команда не найдена|コマンドが見つかりません|명령어를 찾을 수 없음'
+permission-denied-translated: 'Отказано в доступе|Keine Berechtigung|Permission non accordée|Permiso denegado|Permissão negada|Permesso negato'
 
 failed-to: >-
   \b(?:fail(?:ed|s|ure)? to|unable to|not able to|can ?not|can't|could ?n[o']t(?: be)?|error (?:while|when|in|on|during)|error|failed)

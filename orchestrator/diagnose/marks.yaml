@@ -146,7 +146,7 @@ complaint:
   - '^(?-i:\[!\]|e:|E:|Status Message:|Failure \[) ?\S|^Exception\(\d+\) tid|^<class ''[\w.]+Error''>|^(?:\w+\.){2,}[A-Z]\w+: \w'
   - '\brequires\b.* (?:or (?:later|higher|newer|above)|to be)\b|\byou (?:must|need to)\b|\bplease (?:install|set|add|upgrade|update|specify|make sure)\b|\bis (?:too low|disabled|removed|unavailable)\b|\bnot (?:equal|large enough|accepted)\b|\bconflict(?:s|ing)\b|\bCircular dep'
   - '\(\) failed\b|\bwas unexpected\b|\berror -\d|\boverflow\b|\bwrong \w|\bdo(?:es)? not (?:match|provide)\b|^There (?:is|are) no \w|^Did not find \w'
-  - '{{no-such-file-in-other-scripts}}|{{no-such-command-in-other-scripts}}|Отказано в доступе|Keine Berechtigung|Permission non accordée|Permiso denegado|Permissão negada|Permesso negato'
+  - '{{no-such-file-in-other-scripts}}|{{no-such-command-in-other-scripts}}|{{permission-denied-translated}}'
 
 # These count anywhere, unless a success follows or the log ends well.
 outright-complaint:
